@@ -1,0 +1,1 @@
+"""The wire contract of betahat, and a client for it."""

@@ -1,0 +1,1 @@
+"""From a request and its table, through the core, to a reply."""

@@ -1,0 +1,5 @@
+"""Describing and correlating."""
+
+from betahat.analyses.findings import Runners
+
+RUNNERS: Runners = {}

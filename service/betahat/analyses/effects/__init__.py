@@ -1,0 +1,5 @@
+"""Using a fitted model."""
+
+from betahat.analyses.findings import Runners
+
+RUNNERS: Runners = {}

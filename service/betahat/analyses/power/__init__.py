@@ -1,0 +1,5 @@
+"""Power analysis."""
+
+from betahat.analyses.findings import Runners
+
+RUNNERS: Runners = {}

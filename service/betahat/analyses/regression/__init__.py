@@ -1,0 +1,5 @@
+"""Fitting and building regression models."""
+
+from betahat.analyses.findings import Runners
+
+RUNNERS: Runners = {}

@@ -1,0 +1,5 @@
+"""Commands that analyse a file with no server."""
+
+import typer
+
+commands = typer.Typer()

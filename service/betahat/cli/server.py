@@ -1,0 +1,5 @@
+"""Commands that run or describe the service."""
+
+import typer
+
+commands = typer.Typer()
