@@ -3,5 +3,7 @@
 from typing import Any
 
 from betahat_schemas.base import Spec
+from betahat_schemas.basics.effect_sizes import EffectSizes
+from betahat_schemas.basics.t_test import TTest
 
-SPECS: tuple[type[Spec[Any]], ...] = ()
+SPECS: tuple[type[Spec[Any]], ...] = (TTest, EffectSizes)
