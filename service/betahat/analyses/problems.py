@@ -3,6 +3,8 @@
 from betahat.core.problems import RefusalError
 from betahat_schemas.problems import Mistake, Problem
 
+PROBLEM_JSON = "application/problem+json"
+
 #: Every code that is not listed is a 422.
 STATUSES = {
     "invalid_json": 400,
@@ -28,3 +30,9 @@ def problem_of(refusal: RefusalError) -> Problem:
         code=refusal.code,
         errors=[Mistake.model_validate(mistake) for mistake in (refusal, *refusal.others)],
     )
+
+
+def internal_error(cause: str = "The service failed on this request.") -> RefusalError:
+    """A failure that is not the caller's doing."""
+    cure = "If it happens again, give the service's operator the X-Request-ID of this reply."
+    return RefusalError("internal_error", f"{cause} {cure}")

@@ -1,0 +1,96 @@
+"""How the front process and a worker talk: one job, then its outcome, over a Unix socket.
+
+A small body travels in the message. A large one stays in a nameless file whose descriptor travels
+instead, so that neither side copies it or waits for the other to read it.
+"""
+
+import os
+import pickle
+import socket
+import struct
+import tempfile
+from typing import IO, Any, NamedTuple
+
+#: The largest body that travels in a message. The socket's buffer holds one whole.
+INLINE_BYTES = 128 * 1024
+
+Payload = bytes | IO[bytes]
+
+_LENGTH = struct.Struct("I")
+
+
+class Job(NamedTuple):
+    """A request, without its body."""
+
+    path: str
+    content_type: str
+    gzipped: bool
+    #: The largest reply to compress; 0 for none.
+    gzip_up_to: float
+
+
+class Outcome(NamedTuple):
+    """A reply, without its body."""
+
+    status: int
+    media_type: str
+    gzipped: bool = False
+    #: The problem's code, unless the status is 200.
+    code: str | None = None
+    #: Where an internal error arose.
+    fault: list[str] | None = None
+    #: The job left the worker so large that a fresh one should take its place.
+    bloated: bool = False
+
+
+def nameless_file() -> IO[bytes]:
+    """A file that goes when its last descriptor is closed. On Linux it never reaches a disk."""
+    if hasattr(os, "memfd_create"):
+        return open(os.memfd_create("betahat"), "r+b")
+    return tempfile.TemporaryFile()
+
+
+def size_of(payload: Payload) -> int:
+    """Its length in bytes."""
+    return len(payload) if isinstance(payload, bytes) else os.fstat(payload.fileno()).st_size
+
+
+class Channel:
+    """One end of the socket. At most one message is in flight, so a send never has to wait."""
+
+    def __init__(self, end: socket.socket) -> None:
+        end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * INLINE_BYTES)
+        self.socket = end
+        self._partial = b""
+        self._file: IO[bytes] | None = None
+
+    def send(self, head: Job | Outcome | None, payload: Payload = b"") -> None:
+        """Send a message. The caller still owns a file, and closes it."""
+        inline, files = (payload, []) if isinstance(payload, bytes) else (b"", [payload.fileno()])
+        message = pickle.dumps((head, inline))
+        parts = [_LENGTH.pack(len(message)), message]
+        if files:
+            socket.send_fds(self.socket, parts, files)
+        else:
+            self.socket.sendall(b"".join(parts))
+
+    def receive(self) -> tuple[Any, Payload]:
+        """The next message.
+
+        Raises `EOFError` if the other end is gone. A non-blocking socket raises `BlockingIOError`
+        until the message is whole; what has come is kept for the next call.
+        """
+        while not self._is_whole():
+            chunk, files, flags, _ = socket.recv_fds(self.socket, INLINE_BYTES // 2, 1)
+            if not chunk or flags & socket.MSG_CTRUNC:
+                raise EOFError
+            self._partial += chunk
+            if files:
+                self._file = open(files[0], "rb")  # noqa: SIM115
+        head, inline = pickle.loads(self._partial[_LENGTH.size :])
+        payload, self._partial, self._file = self._file or inline, b"", None
+        return head, payload
+
+    def _is_whole(self) -> bool:
+        have = len(self._partial) - _LENGTH.size
+        return have >= 0 and have >= _LENGTH.unpack_from(self._partial)[0]

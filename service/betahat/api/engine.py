@@ -1,0 +1,31 @@
+"""The analyses, loaded and warmed once in the process that workers are forked from.
+
+Importing this module takes seconds, and after it a new worker is ready in milliseconds. Threads do
+not survive a fork, so libraries that start them (polars, vl-convert) load later, in the workers.
+"""
+
+import gc
+import json
+
+from pydantic import BaseModel
+
+from betahat.analyses.requests import answer
+from betahat_schemas.analyses import ANALYSES
+from betahat_schemas.operations import OPERATIONS
+
+__all__ = ["answer"]
+
+
+def _warm() -> None:
+    for spec in OPERATIONS.values():
+        for model in (spec, spec.reply_type()):
+            if issubclass(model, BaseModel):
+                model.model_rebuild()
+    for path, spec in ANALYSES.items():
+        answer(path, json.dumps(spec.example).encode())
+    # Collections would otherwise write to every object, and so copy pages that workers can share.
+    gc.collect()
+    gc.freeze()
+
+
+_warm()

@@ -1,0 +1,139 @@
+"""A worker process: it decodes, computes and encodes one request at a time."""
+
+import contextlib
+import gc
+import importlib
+import math
+import mmap
+import os
+import resource
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from betahat.analyses.problems import PROBLEM_JSON, internal_error, problem_of
+from betahat.api import compression
+from betahat.api.channel import INLINE_BYTES, Channel, Job, Outcome, Payload, nameless_file
+from betahat.api.logs import trace_of
+from betahat.core import budget
+from betahat.core.problems import RefusalError
+
+#: Room beyond `max_memory_bytes` for the interpreter, its libraries and their threads' stacks.
+_OVERHEAD_BYTES = 2 * 2**30
+#: A worker that has been this large is replaced, which hands all its memory back.
+_BLOATED_BYTES = 512 * 2**20
+
+
+@dataclass(frozen=True)
+class Role:
+    """What a lane asks of its workers."""
+
+    #: The module whose `answer(path, body, content_type)` does the work.
+    engine: str
+    limits: budget.Limits
+    #: A job that claims more seconds than this is handed back.
+    patience: float = math.inf
+    #: After this much processor time on one job the kernel ends the worker with SIGPROF, even in
+    #: the middle of a library call, and even if the front process is gone.
+    cpu_seconds: float = 0.0
+    niceness: int = 0
+    #: For reading files. BLAS always has one, so that no result depends on the thread count.
+    threads: int = 1
+
+
+def work(end: socket.socket, role: Role) -> None:
+    """Answer jobs until the front process closes the socket."""
+    answer = importlib.import_module(role.engine).answer
+    _confine(role)
+    channel = Channel(end)
+    with contextlib.suppress(EOFError, ConnectionError):
+        channel.send(None)
+        while True:
+            if _serve_one(channel, answer, role):
+                gc.collect()  # a cycle must not keep a large body mapped
+
+
+def _confine(role: Role) -> None:
+    """Make sure that whatever a job does, only this process suffers."""
+    # Signals to the whole process group are the front's to handle: it drains, then ends us.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.nice(role.niceness)
+    os.environ["POLARS_MAX_THREADS"] = str(role.threads)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would keep the caller's data
+    most = role.limits.max_memory_bytes + _OVERHEAD_BYTES
+    with contextlib.suppress(ValueError):  # the operator's own limit is lower
+        resource.setrlimit(resource.RLIMIT_DATA, (most, most))
+    with contextlib.suppress(OSError):  # Linux only: out of memory, kill a worker and not the front
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    # What a library prints when it warns or panics may quote the data.
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+        os.dup2(nowhere.fileno(), 2)
+
+
+def _serve_one(channel: Channel, answer: Callable[..., Any], role: Role) -> bool:
+    """Receive a job, send its outcome (None hands it back), and say whether its body was large."""
+    job, payload = channel.receive()
+    signal.setitimer(signal.ITIMER_PROF, role.cpu_seconds)
+    try:
+        outcome, reply = _outcome(job, _readable(payload), answer, role)
+    except budget.LongJobError:
+        outcome, reply = None, b""
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    if outcome and _peak_bytes() > _BLOATED_BYTES:
+        outcome = outcome._replace(bloated=True)
+    if len(reply) <= INLINE_BYTES:
+        channel.send(outcome, reply)
+    else:
+        with nameless_file() as file:
+            file.write(reply)
+            file.flush()
+            channel.send(outcome, file)
+    return not isinstance(payload, bytes)
+
+
+def _readable(payload: Payload) -> bytes | mmap.mmap:
+    if isinstance(payload, bytes):
+        return payload
+    with payload:
+        return mmap.mmap(payload.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _outcome(
+    job: Job, body: bytes | mmap.mmap, answer: Callable[..., Any], role: Role
+) -> tuple[Outcome, bytes]:
+    fault = None
+    try:
+        with budget.account(role.limits, role.patience):
+            if job.gzipped:
+                body = compression.decompressed(body)
+            reply = answer(job.path, body, job.content_type)
+        if compression.SMALLEST_GZIPPED <= len(reply.body) <= job.gzip_up_to:
+            return Outcome(200, reply.media_type, gzipped=True), compression.compressed(reply.body)
+        return Outcome(200, reply.media_type), reply.body
+    except budget.LongJobError:
+        raise
+    except RefusalError as refusal:
+        problem = problem_of(refusal)
+    except MemoryError:
+        problem = problem_of(
+            RefusalError(
+                "too_much_work",
+                "The request ran out of memory; the limit max_memory_bytes is "
+                f"{role.limits.max_memory_bytes:,}. Ask for less, or have the limit raised.",
+            )
+        )
+    except BaseException as error:  # a panic in a Rust library is no Exception
+        problem, fault = problem_of(internal_error()), trace_of(error)
+    outcome = Outcome(problem.status, PROBLEM_JSON, code=problem.code, fault=fault)
+    return outcome, problem.model_dump_json().encode()
+
+
+def _peak_bytes() -> int:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
