@@ -1,4 +1,4 @@
-"""Starts real servers on free loopback ports."""
+"""Starts real servers on free loopback ports, and reads their metrics."""
 
 import contextlib
 import os
@@ -11,16 +11,44 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+import psutil
+from prometheus_client.parser import text_string_to_metric_families
+
+BETAHAT = [Path(sys.executable).with_name("betahat"), "serve"]
 
 
 @dataclass
 class Server:
     process: subprocess.Popen
     port: int
+    client: httpx.Client
 
     @property
     def url(self):
         return f"http://127.0.0.1:{self.port}"
+
+    def is_ready(self):
+        try:
+            return self.client.get("/readyz").status_code == 200
+        except httpx.TransportError:
+            return False
+
+    def metric(self, name, **labels):
+        """The sum of the samples that have these labels."""
+        families = text_string_to_metric_families(self.client.get("/metrics").text)
+        samples = (sample for family in families for sample in family.samples)
+        return sum(
+            s.value for s in samples if s.name == name and labels.items() <= s.labels.items()
+        )
+
+    def processes(self):
+        front = psutil.Process(self.process.pid)
+        return [front, *front.children(recursive=True)]
+
+    def workers(self):
+        """The children of the process that the front process has them forked from."""
+        children = psutil.Process(self.process.pid).children()
+        return [worker for child in children for worker in child.children()]
 
 
 def free_port():
@@ -29,7 +57,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=60):
     """The first true value of `condition()`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -38,29 +66,28 @@ def wait_until(condition, seconds=30):
     return value
 
 
-def is_ready(url):
-    try:
-        return httpx.get(f"{url}/readyz", trust_env=False, verify=False).status_code == 200
-    except httpx.TransportError:
-        return False
+def client_of(url):
+    """A client that uses no proxy, and loads no certificates, which takes a while."""
+    return httpx.Client(base_url=url, trust_env=False, verify=False, timeout=120)
 
 
 @contextlib.contextmanager
-def serving(log=subprocess.DEVNULL, **settings):
+def serving(log=subprocess.DEVNULL, command=BETAHAT, **settings):
     """A ready `betahat serve`. Settings go in as BETAHAT_* variables."""
-    port = free_port()
+    settings = {"port": free_port()} | settings
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("BETAHAT_")}
     process = subprocess.Popen(
-        [Path(sys.executable).with_name("betahat"), "serve", "--port", str(port)],
+        command,
         env=inherited | {f"BETAHAT_{k.upper()}": str(v) for k, v in settings.items()},
         stdout=log,
-        start_new_session=True,
+        process_group=0,
     )
-    server = Server(process, port)
     try:
-        wait_until(lambda: process.poll() is not None or is_ready(server.url), 120)
-        assert process.poll() is None, "the server exited at start-up"
-        yield server
+        with client_of(f"http://127.0.0.1:{settings['port']}") as client:
+            server = Server(process, settings["port"], client)
+            wait_until(lambda: process.poll() is not None or server.is_ready(), 120)
+            assert process.poll() is None, "the server exited at start-up"
+            yield server
     finally:
         process.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):

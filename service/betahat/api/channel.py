@@ -46,7 +46,7 @@ class Outcome(NamedTuple):
 def nameless_file() -> IO[bytes]:
     """A file that goes when its last descriptor is closed. On Linux it never reaches a disk."""
     if hasattr(os, "memfd_create"):
-        return open(os.memfd_create("betahat"), "r+b")
+        return os.fdopen(os.memfd_create("betahat"), "r+b")
     return tempfile.TemporaryFile()
 
 
@@ -86,7 +86,7 @@ class Channel:
                 raise EOFError
             self._partial += chunk
             if files:
-                self._file = open(files[0], "rb")  # noqa: SIM115
+                self._file = os.fdopen(files[0], "rb")
         head, inline = pickle.loads(self._partial[_LENGTH.size :])
         payload, self._partial, self._file = self._file or inline, b"", None
         return head, payload

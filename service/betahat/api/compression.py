@@ -38,7 +38,7 @@ def decompressed(body: bytes | mmap) -> bytes:
                     raise too_large("The body, once decompressed,", limit)
                 budget.claim(seconds=len(chunk) / _BYTES_A_SECOND)
                 content.write(chunk)
-    except (OSError, EOFError, isal_zlib.error):
+    except (OSError, EOFError, isal_zlib.error):  # type: ignore[misc]
         detail = "Content-Encoding says gzip, but the body is not gzip or is cut short."
         raise RefusalError("invalid_json", detail) from None
     return content.getvalue()

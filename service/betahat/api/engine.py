@@ -4,6 +4,7 @@ Importing this module takes seconds, and after it a new worker is ready in milli
 not survive a fork, so libraries that start them (polars, vl-convert) load later, in the workers.
 """
 
+import contextlib
 import gc
 import json
 
@@ -22,7 +23,9 @@ def _warm() -> None:
             if issubclass(model, BaseModel):
                 model.model_rebuild()
     for path, spec in ANALYSES.items():
-        answer(path, json.dumps(spec.example).encode())
+        # An analysis that is broken should fail its own requests, and not keep the service down.
+        with contextlib.suppress(Exception):
+            answer(path, json.dumps(spec.example).encode())
     # Collections would otherwise write to every object, and so copy pages that workers can share.
     gc.collect()
     gc.freeze()

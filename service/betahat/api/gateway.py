@@ -149,7 +149,9 @@ class Gateway:
             "request_bytes": exchange.received_bytes,
             **exchange.notes,
         }
-        level = logging.ERROR if status == 500 else logging.WARNING if status > 500 else logging.INFO
+        level = (
+            logging.ERROR if status == 500 else logging.WARNING if status > 500 else logging.INFO
+        )
         log.log(level, "request", extra={"fields": fields})
 
 

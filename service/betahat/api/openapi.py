@@ -18,6 +18,8 @@ from betahat_schemas.operations import OPERATIONS, SECTIONS
 from betahat_schemas.problems import Problem
 
 Json = dict[str, Any]
+#: For each type, the schema that refers to its component.
+References = dict[Any, Json]
 
 _SCHEMAS = "#/components/schemas/"
 _DESCRIPTION = """\
@@ -99,7 +101,7 @@ def _state_defaults(schema: Json) -> None:
             field["description"] += f" Default: `{json.dumps(field['x-default'])}`."
 
 
-def _operation(spec: type[Spec[Any]], section: str, references: Json, schemas: Json) -> Json:
+def _operation(spec: type[Spec[Any]], section: str, references: References, schemas: Json) -> Json:
     summary, _, description = inspect.cleandoc(spec.__doc__ or "").partition("\n\n")
     first, *rest = re.split(r"[/-]", spec.path)
     reply = spec.reply_type()
@@ -160,7 +162,7 @@ def _bodies(spec: type[Spec[Any]], reference: Json, schemas: Json) -> Json:
     }
 
 
-def _service_paths(references: Json) -> Json:
+def _service_paths(references: References) -> Json:
     def get(name: str, summary: str, reply: type[BaseModel] | None, *errors: int) -> Json:
         text = {"text/plain": {"schema": {"type": "string"}}}
         content = {"application/json": {"schema": references[reply]}} if reply else text
@@ -185,7 +187,7 @@ def _error_name(status: int) -> str:
     return code.title().replace("_", "")
 
 
-def _error(status: int, references: Json) -> Json:
+def _error(status: int, references: References) -> Json:
     response = {
         "description": _ERRORS[status],
         "content": {PROBLEM_JSON: {"schema": references[Problem]}},

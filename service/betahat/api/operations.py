@@ -73,7 +73,7 @@ class Operations:
                     if not message["more_body"]:
                         return share.body()
         except TimeoutError:
-            detail = f"The body did not arrive within the limit max_transfer_seconds, {seconds:g} s."
+            detail = f"The body took longer than the limit max_transfer_seconds, {seconds:g} s."
             raise RefusalError("timeout", f"{detail} Compress it, or send less.") from None
         except OSError:
             detail = "The service has no room for a body this large now. Try again in a moment."
