@@ -14,6 +14,9 @@ import httpx
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
+from betahat.analyses.problems import PROBLEM_JSON
+from betahat_schemas.problems import Problem
+
 BETAHAT = [Path(sys.executable).with_name("betahat"), "serve"]
 
 
@@ -26,6 +29,9 @@ class Server:
     @property
     def url(self):
         return f"http://127.0.0.1:{self.port}"
+
+    def post(self, path, /, **request):
+        return self.client.post(f"/v1/{path}", json=request)
 
     def is_ready(self):
         try:
@@ -64,6 +70,14 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < deadline, f"still waiting after {seconds} s"
         time.sleep(0.02)
     return value
+
+
+def problem(reply, status, code):
+    """The body of a reply, which must be this problem."""
+    assert (reply.status_code, reply.headers["content-type"]) == (status, PROBLEM_JSON), reply.text
+    body = Problem.model_validate_json(reply.content)
+    assert (body.status, body.code) == (status, code)
+    return body
 
 
 def client_of(url):

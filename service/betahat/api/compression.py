@@ -32,7 +32,7 @@ def decompressed(body: bytes | mmap) -> bytes:
     """A gzip body's content. It is read only as far as the limit on a body."""
     limit, content = budget.limits().max_body_bytes, io.BytesIO()
     try:
-        with igzip.open(body if isinstance(body, mmap) else io.BytesIO(body)) as stream:  # type: ignore[no-untyped-call]
+        with igzip.open(io.BytesIO(body)) as stream:  # type: ignore[no-untyped-call]
             while chunk := stream.read(_CHUNK_BYTES):
                 if content.tell() + len(chunk) > limit:
                     raise too_large("The body, once decompressed,", limit)
