@@ -1,0 +1,1 @@
+"""Posteriors and Bayes factors, by quadrature on the log scale."""

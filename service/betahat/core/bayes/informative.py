@@ -1,0 +1,196 @@
+"""Informative hypotheses: the approximate adjusted fractional Bayes factor of Gu et al. (2018).
+
+The posterior is normal with the estimates' covariance Σ. The prior is normal with covariance
+Σ·n/(J·fraction), centred on the boundary of the hypotheses. A hypothesis' fit and complexity are
+the posterior's and the prior's agreement with it, as in `bain::bain.default` with one group.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import log, nan, pi
+
+import numpy as np
+from scipy import linalg, optimize
+
+from betahat.core.arrays import Flags, Floats, Ints
+from betahat.core.bayes.evidence import CHOSEN, SENSITIVITY
+from betahat.core.bayes.regions import log_inside_and_outside, log_probability
+from betahat.core.constraints import Constraints
+from betahat.core.estimates import Estimates
+from betahat.core.problems import RefusalError, pointer_to
+
+_TOLERANCE = 1e-10
+
+
+@dataclass(frozen=True)
+class Support:
+    """How well the data support one hypothesis. All is NaN if it cannot be estimated."""
+
+    log_fit: float
+    #: At each of `SENSITIVITY` times the fraction.
+    log_complexities: Floats
+    log_complement_factor: float
+
+    @property
+    def log_complexity(self) -> float:
+        return float(self.log_complexities[CHOSEN])
+
+    @property
+    def log_factor(self) -> float:
+        """The log Bayes factor against the unconstrained model."""
+        return self.log_fit - self.log_complexity
+
+
+@dataclass(frozen=True)
+class _Hypothesis:
+    """Rows `weights @ β - constants`, which are zero where `equal` and positive elsewhere."""
+
+    weights: Floats
+    constants: Floats
+    equal: Flags
+    #: Each row's value at the prior's centre: half the width of its range, or else zero.
+    at_centre: Floats
+    #: The rows that span the rest, equalities first, and every row as a combination of those.
+    basis: Ints
+    combinations: Floats
+
+
+def weigh_hypotheses(
+    hypotheses: Sequence[Constraints],
+    estimate: Callable[[Floats], Estimates],
+    n: int,
+    fraction: float,
+) -> tuple[list[Support], int]:
+    """The support for each hypothesis, and J. `estimate` evaluates rows of weights."""
+    stated = [_arranged(h, pointer_to("hypotheses", i)) for i, h in enumerate(hypotheses)]
+    weights = np.vstack([h.weights for h in stated])
+    basis, combinations = _spanning(weights)
+    if not _consistent(basis, combinations, *_boundaries(stated)):
+        detail = (
+            "The hypotheses have no common boundary to centre the prior on: no coefficients make "
+            "every comparison an equality (with a range at its midpoint). Compare hypotheses "
+            "about the same value, such as 'x > 1' with 'x = 1', and send others separately."
+        )
+        raise RefusalError("invalid_request", detail, "/hypotheses")
+    # The constants add to the rank only where a range gives the same weights two of them.
+    count = len(basis) + any(h.at_centre.any() for h in stated)
+    widening = np.sqrt(n / (count * fraction * SENSITIVITY))
+    return [_support(h, estimate(h.weights[h.basis]), widening) for h in stated], count
+
+
+def _arranged(constraints: Constraints, pointer: str) -> _Hypothesis:
+    """The hypothesis in standard form, or a refusal if no coefficients can satisfy it."""
+    relations = np.array(constraints.relations)
+    order = np.argsort(relations != "=", kind="stable")
+    signs, equal = np.where(relations[order] == "<", -1.0, 1.0), relations[order] == "="
+    weights, constants = (
+        constraints.weights[order] * signs[:, None],
+        constraints.constants[order] * signs,
+    )
+    basis, combinations = _spanning(weights)
+    at_centre = _half_widths(combinations, constants, equal)
+    free = combinations[:, ~equal[basis]]
+    # Inequalities that the equalities settle hold, or fail, whatever the data.
+    settled = ~equal & ~free.any(axis=1)
+    slack = _excess(basis, combinations, constants, np.abs(constants))
+    if (
+        slack[equal].any()
+        or (slack[settled] <= 0).any()
+        or (at_centre < 0).any()
+        or _cancel(free[~equal & ~settled], slack[~equal & ~settled])
+    ):
+        detail = "The constraints of this hypothesis contradict each other: nothing satisfies all."
+        raise RefusalError("invalid_request", detail, pointer)
+    return _Hypothesis(weights, constants, equal, at_centre, basis, combinations)
+
+
+def _spanning(weights: Floats) -> tuple[Ints, Floats]:
+    """The rows that no earlier ones determine, and every row as a combination of them."""
+    used = weights[:, weights.any(axis=0)]
+    # Coefficients have units of their own, so rank is judged with the columns scaled alike.
+    used = used / np.abs(used).max(axis=0)
+    lengths = np.linalg.norm(used, axis=1)
+    units = used / lengths[:, None]
+    left, basis = units.copy(), []
+    for index, row in enumerate(left):
+        if (length := np.linalg.norm(row)) > _TOLERANCE:
+            basis.append(index)
+            left -= np.outer(left @ row, row / length**2)
+    combinations = np.linalg.lstsq(units[basis].T, units.T)[0].T
+    combinations[np.abs(combinations) < _TOLERANCE] = 0
+    return np.array(basis), combinations * lengths[:, None] / lengths[basis]
+
+
+def _half_widths(combinations: Floats, constants: Floats, equal: Flags) -> Floats:
+    """For two inequalities that bound one combination from both sides, half the gap between."""
+    lengths = np.linalg.norm(combinations, axis=1)
+    units, edges = combinations / lengths[:, None], constants / lengths
+    opposed = (units @ units.T < -1 + 1e-14) & ~equal & ~equal[:, None]
+    nearest = np.where(opposed, edges, -np.inf).max(axis=1)
+    return np.where(opposed.any(axis=1), -(edges + nearest) / 2 * lengths, 0.0)
+
+
+def _boundaries(stated: Sequence[_Hypothesis]) -> tuple[Floats, Floats]:
+    """What each row's weights have to give at the prior's centre, and the size of its terms."""
+    constants = np.concatenate([h.constants for h in stated])
+    at_centre = np.concatenate([h.at_centre for h in stated])
+    return constants + at_centre, np.abs(constants) + at_centre
+
+
+def _consistent(basis: Ints, combinations: Floats, values: Floats, sizes: Floats) -> bool:
+    return not _excess(basis, combinations, values, sizes).any()
+
+
+def _excess(basis: Ints, combinations: Floats, values: Floats, sizes: Floats) -> Floats:
+    """How far each row is above its value where the spanning rows have theirs, beyond rounding."""
+    excess = combinations @ values[basis] - values
+    return np.where(
+        np.abs(excess) > 1e-13 * (np.abs(combinations) @ sizes[basis] + sizes), excess, 0
+    )
+
+
+def _cancel(rows: Floats, slack: Floats) -> bool:
+    """Whether `rows @ x + slack > 0` has no solution, by Gordan's theorem of the alternative."""
+    if len(rows) <= np.count_nonzero(rows.any(axis=0)):
+        return False
+    system = np.vstack([np.column_stack([rows, slack]), np.eye(rows.shape[1] + 1)[-1]])
+    system[:-1] /= np.maximum(np.abs(system[:-1]).max(axis=0), 1e-300)
+    system = np.vstack([(system / np.linalg.norm(system, axis=1)[:, None]).T, np.ones(len(system))])
+    target = np.eye(len(system))[-1]
+    return bool(optimize.nnls(system, target, maxiter=100 * len(rows))[1] < _TOLERANCE)
+
+
+def _support(hypothesis: _Hypothesis, spanning: Estimates, widening: Floats) -> Support:
+    """`spanning` estimates the basis rows' weights; `widening` is prior SD over posterior SD."""
+    equal, basis = hypothesis.equal, hypothesis.basis
+    departures = Estimates(
+        spanning.values - hypothesis.constants[basis], spanning.factor, spanning.df
+    )
+    whitened = departures.whitened()
+    if np.isnan(whitened).any():
+        return Support(nan, np.full(len(widening), nan), nan)
+    # In these coordinates the equalities fix the first few of independent standard normals.
+    root = linalg.qr(spanning.factor.T, mode="r")[0][: len(basis)].T
+    fixed = int(equal[basis].sum())
+    held = linalg.solve_triangular(root, departures.values, lower=True)[:fixed]
+    log_peak = -fixed / 2 * log(2 * pi) - float(np.log(np.abs(root.diagonal()[:fixed])).sum())
+
+    unsettled = ~equal & hypothesis.combinations[:, fixed:].any(axis=1)
+    combinations = hypothesis.combinations[unsettled]
+    rows = combinations @ root
+    lengths = np.linalg.norm(rows[:, fixed:], axis=1)
+    units = rows[:, fixed:] / lengths[:, None]
+    means = (
+        combinations @ spanning.values - hypothesis.constants[unsettled] - rows[:, :fixed] @ held
+    )
+    bounds = -hypothesis.at_centre[unsettled] / lengths
+    # Only a range's prior probability depends on the prior's width.
+    widths = widening if bounds.any() else widening[:1]
+    priors = np.array([log_probability(units, bounds / width) for width in widths])
+    log_complexities = priors + log_peak - fixed * np.log(widening)
+    if fixed:
+        log_fit = log_probability(units, -means / lengths) + log_peak - float(held @ held) / 2
+        return Support(log_fit, log_complexities, log_fit - log_complexities[CHOSEN])
+    log_fit, log_misfit = log_inside_and_outside(units, -means / lengths)
+    prior_odds = log_complexities[CHOSEN] - np.log(-np.expm1(log_complexities[CHOSEN]))
+    return Support(log_fit, log_complexities, log_fit - log_misfit - prior_odds)

@@ -1,0 +1,38 @@
+"""How a posterior is reported: as a summary, and as curves."""
+
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+
+from betahat.core.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """A posterior's moments, and its credible interval with equal tails."""
+
+    mean: float = nan
+    sd: float = nan
+    median: float = nan
+    ci_lower: float = nan
+    ci_upper: float = nan
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Densities at the ascending points `x`, which crowd where a curve is narrow."""
+
+    x: Floats
+    prior: Floats
+    posterior: Floats
+
+
+def summary_probabilities(level: float) -> Floats:
+    """The probabilities below the median and below the two credible limits."""
+    return np.array([0.5, (1 - level) / 2, (1 + level) / 2])
+
+
+def points_over(*spans: tuple[float, float]) -> Floats:
+    """Points to draw curves at: a hundred steps across each span."""
+    return np.unique([np.linspace(lower, upper, 101) for lower, upper in spans])
