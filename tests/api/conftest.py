@@ -24,7 +24,7 @@ def start():
 
 def scripted(**settings):
     """A server of one quick worker, whose engine is scripted.py."""
-    command = ["env", f"PYTHONPATH={ROOT}", sys.executable, "-m", "tests.api.scripted"]
+    command = ["env", f"PYTHONPATH={ROOT}", sys.executable, ROOT / "tests/api/scripted.py"]
     return serving(command=command, **{"workers": 1} | settings)
 
 

@@ -5,11 +5,12 @@ instead, so that neither side copies it or waits for the other to read it.
 """
 
 import os
-import pickle
 import socket
 import struct
 import tempfile
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
+
+import msgspec
 
 #: The largest body that travels in a message. The socket's buffer holds one whole.
 INLINE_BYTES = 128 * 1024
@@ -17,9 +18,11 @@ INLINE_BYTES = 128 * 1024
 Payload = bytes | IO[bytes]
 
 _LENGTH = struct.Struct("I")
+_LOST_A_FILE = int(socket.MSG_CTRUNC)
+_encode_into = msgspec.msgpack.Encoder().encode_into
 
 
-class Job(NamedTuple):
+class Job(msgspec.Struct, array_like=True):
     """A request, without its body."""
 
     path: str
@@ -29,7 +32,7 @@ class Job(NamedTuple):
     gzip_up_to: float
 
 
-class Outcome(NamedTuple):
+class Outcome(msgspec.Struct, array_like=True):
     """A reply, without its body."""
 
     status: int
@@ -58,21 +61,23 @@ def size_of(payload: Payload) -> int:
 class Channel:
     """One end of the socket. At most one message is in flight, so a send never has to wait."""
 
-    def __init__(self, end: socket.socket) -> None:
+    def __init__(self, end: socket.socket, receives: type[Job | Outcome]) -> None:
         end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * INLINE_BYTES)
         self.socket = end
+        self._decode = msgspec.msgpack.Decoder(tuple[receives | None, bytes]).decode  # type: ignore[valid-type]
         self._partial = b""
         self._file: IO[bytes] | None = None
 
     def send(self, head: Job | Outcome | None, payload: Payload = b"") -> None:
         """Send a message. The caller still owns a file, and closes it."""
         inline, files = (payload, []) if isinstance(payload, bytes) else (b"", [payload.fileno()])
-        message = pickle.dumps((head, inline))
-        parts = [_LENGTH.pack(len(message)), message]
+        message = bytearray(_LENGTH.size)
+        _encode_into((head, inline), message, _LENGTH.size)
+        _LENGTH.pack_into(message, 0, len(message))
         if files:
-            socket.send_fds(self.socket, parts, files)
+            socket.send_fds(self.socket, [message], files)
         else:
-            self.socket.sendall(b"".join(parts))
+            self.socket.sendall(message)
 
     def receive(self) -> tuple[Any, Payload]:
         """The next message.
@@ -82,15 +87,15 @@ class Channel:
         """
         while not self._is_whole():
             chunk, files, flags, _ = socket.recv_fds(self.socket, INLINE_BYTES // 2, 1)
-            if not chunk or flags & socket.MSG_CTRUNC:
+            if not chunk or flags & _LOST_A_FILE:
                 raise EOFError
             self._partial += chunk
             if files:
                 self._file = os.fdopen(files[0], "rb")
-        head, inline = pickle.loads(self._partial[_LENGTH.size :])
+        head, inline = self._decode(memoryview(self._partial)[_LENGTH.size :])
         payload, self._partial, self._file = self._file or inline, b"", None
         return head, payload
 
     def _is_whole(self) -> bool:
-        have = len(self._partial) - _LENGTH.size
-        return have >= 0 and have >= _LENGTH.unpack_from(self._partial)[0]
+        have = len(self._partial)
+        return have >= _LENGTH.size and have >= _LENGTH.unpack_from(self._partial)[0]

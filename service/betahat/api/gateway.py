@@ -5,9 +5,9 @@ import contextlib
 import hashlib
 import hmac
 import logging
+import os
 import re
 import time
-import uuid
 from collections.abc import Mapping
 
 from starlette.requests import ClientDisconnect
@@ -15,7 +15,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from betahat.analyses.problems import PROBLEM_JSON, internal_error, problem_of
-from betahat.api.logs import log, trace_of
+from betahat.api import logs
 from betahat.api.metrics import Metrics
 from betahat.api.settings import Settings
 from betahat.core.problems import RefusalError
@@ -37,6 +37,7 @@ _KEYED_PATHS = ("/v1/", "/metrics")
 _PROBES = ("/healthz", "/readyz")
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
 _LINGER_SECONDS = 10
+_LEVELS = {500: logging.ERROR, 503: logging.WARNING, 504: logging.WARNING}
 _PROBLEM_HEADERS = {"busy": {"Retry-After": "1"}, "unauthorized": {"WWW-Authenticate": "Bearer"}}
 
 
@@ -48,7 +49,7 @@ class Exchange:
         self._policy = REPLY_POLICY if scope["method"] == "POST" else PAGE_POLICY
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         offered = self.headers.get(b"x-request-id", b"")
-        self.id = offered.decode() if _REQUEST_ID.fullmatch(offered) else uuid.uuid4().hex
+        self.id = offered.decode() if _REQUEST_ID.fullmatch(offered) else os.urandom(16).hex()
         self.status = HUNG_UP
         self.replying = False
         self.received_bytes = 0
@@ -119,13 +120,10 @@ class Gateway:
         except RefusalError as refusal:
             await exchange.problem(refusal)(scope, exchange.receive, exchange.send)
         except Exception as error:
-            exchange.notes["fault"] = trace_of(error)
+            exchange.notes["fault"] = logs.trace_of(error)
             if not exchange.replying:
                 await exchange.problem(internal_error())(scope, exchange.receive, exchange.send)
-        # The loop writes the reply out first, so the caller does not wait for the log.
-        asyncio.get_running_loop().call_soon(
-            self._record, exchange, scope["method"], route, time.perf_counter() - began
-        )
+        self._record(exchange, scope["method"], route, time.perf_counter() - began)
 
     def _check_key(self, exchange: Exchange) -> None:
         scheme, _, key = exchange.headers.get(b"authorization", b"").partition(b" ")
@@ -140,19 +138,17 @@ class Gateway:
         self._metrics.count(route, status, str(exchange.notes.get("code", "")), seconds)
         if status == 200 and route in _PROBES:
             return
-        fields = {
-            "request_id": exchange.id,
-            "method": method,
-            "route": route,
-            "status": status,
-            "seconds": round(seconds, 6),
-            "request_bytes": exchange.received_bytes,
+        logs.write(
+            _LEVELS.get(status, logging.INFO),
+            "request",
+            request_id=exchange.id,
+            method=method,
+            route=route,
+            status=status,
+            seconds=round(seconds, 6),
+            request_bytes=exchange.received_bytes,
             **exchange.notes,
-        }
-        level = (
-            logging.ERROR if status == 500 else logging.WARNING if status > 500 else logging.INFO
         )
-        log.log(level, "request", extra={"fields": fields})
 
 
 def _digest(key: bytes) -> bytes:

@@ -6,14 +6,15 @@ takes it without claiming, it starts again in the slow lane, whose workers have 
 """
 
 import asyncio
+import logging
 import signal
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from betahat.analyses.problems import internal_error
+from betahat.api import logs
 from betahat.api.channel import Job, Outcome, Payload, size_of
-from betahat.api.logs import log
 from betahat.api.processes import Worker, WorkerExitError
 from betahat.api.settings import Limits, Settings
 from betahat.api.worker import Role
@@ -127,8 +128,8 @@ class Lane:
     async def _replace(self) -> None:
         try:
             await self._start()
-        except (OSError, EOFError, WorkerExitError):
-            log.exception("A worker could not start", extra={"fields": {"lane": self.name}})
+        except (OSError, EOFError, WorkerExitError) as error:
+            logs.write(logging.ERROR, "A worker could not start", lane=self.name, cause=repr(error))
             await asyncio.sleep(0.1)
 
     async def _start(self) -> None:
@@ -149,7 +150,7 @@ class Lane:
         reason = "dismissed" if worker.dismissed else "overran" if overran else "died"
         self.exits[reason] += 1
         if reason == "died":
-            log.error("A worker died", extra={"fields": {"lane": self.name, "exit": exit_code}})
+            logs.write(logging.ERROR, "A worker died", lane=self.name, exit_code=exit_code)
         self._replenish()
 
 

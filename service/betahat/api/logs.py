@@ -1,13 +1,15 @@
 """One JSON object a line, on standard output, with none of a caller's data."""
 
+import contextlib
 import logging
-import sys
+import os
 import traceback
 from datetime import UTC, datetime
 
 import msgspec
 
-log = logging.getLogger("betahat")
+_STANDARD_OUTPUT = 1
+_root = logging.getLogger()
 
 
 def trace_of(error: BaseException) -> list[str]:
@@ -19,22 +21,23 @@ def trace_of(error: BaseException) -> list[str]:
     return [*places[-20:], type(error).__name__]
 
 
-class _JsonLines(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        entry = {
-            "time": datetime.fromtimestamp(record.created, UTC),
-            "level": record.levelname.lower(),
-            "message": record.getMessage(),
-            **getattr(record, "fields", {}),
-        }
-        if record.exc_info and record.exc_info[1]:
-            entry["fault"] = trace_of(record.exc_info[1])
-        return msgspec.json.encode(entry).decode()
+def write(level: int, message: str, **fields: object) -> None:
+    """Log one entry. It goes past `logging`, which would cost a small request a tenth more."""
+    if _root.isEnabledFor(level):
+        entry = {"time": datetime.now(UTC), "level": logging.getLevelName(level).lower()}
+        line = msgspec.json.encode({**entry, "message": message, **fields}) + b"\n"
+        with contextlib.suppress(OSError):  # the service outlives whatever was reading its log
+            os.write(_STANDARD_OUTPUT, line)
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        error = record.exc_info and record.exc_info[1]
+        fields = {"fault": trace_of(error)} if error else {}
+        write(record.levelno, record.getMessage(), **fields)
 
 
 def start_logging(level: str) -> None:
-    """Send the logs of the service, uvicorn and asyncio to standard output."""
-    handler = logging.StreamHandler(sys.stdout)
-    handler.setFormatter(_JsonLines())
-    logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
+    """Set the level, and give the logs of uvicorn and asyncio the same form."""
+    logging.basicConfig(level=level.upper(), handlers=[_Handler()], force=True)
     logging.captureWarnings(True)

@@ -49,7 +49,7 @@ class Worker:
     def __init__(self, role: Role, on_exit: Callable[["Worker", int | None], None]) -> None:
         ours, self._theirs = socket.socketpair()
         ours.setblocking(False)
-        self._channel = Channel(ours)
+        self._channel = Channel(ours, receives=Outcome)
         self._process = multiprocessing.get_context("forkserver").Process(
             target=work, args=(self._theirs, role)
         )

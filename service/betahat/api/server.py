@@ -1,14 +1,14 @@
 """Runs the service: workers first, then uvicorn, until a signal drains it."""
 
 import gc
+import logging
 import signal
 import sys
 
 import uvicorn
 import uvloop
 
-from betahat.api import processes
-from betahat.api.logs import log, start_logging
+from betahat.api import logs, processes
 from betahat.api.settings import Settings
 
 #: Longer than proxies keep an idle connection, so that it is they who close it.
@@ -17,13 +17,13 @@ _KEEP_ALIVE_SECONDS = 75
 
 def serve(settings: Settings, engine: str = "betahat.api.engine") -> None:
     """Serve until SIGTERM or SIGINT. `engine` is the module whose `answer` the workers call."""
-    start_logging(settings.log_level)
+    logs.start_logging(settings.log_level)
     processes.preload(engine)
     # uvicorn drains on a signal and then raises it again, which is to be a clean exit.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: sys.exit(0))
     if not settings.api_keys and settings.host not in ("127.0.0.1", "::1", "localhost"):
-        log.warning("Listening beyond loopback without keys; BETAHAT_API_KEYS sets them")
+        logs.write(logging.WARNING, "Listening beyond loopback without BETAHAT_API_KEYS")
     uvloop.run(_serve(settings, engine))
 
 

@@ -49,7 +49,7 @@ def work(end: socket.socket, role: Role) -> None:
     """Answer jobs until the front process closes the socket."""
     answer = importlib.import_module(role.engine).answer
     _confine(role)
-    channel = Channel(end)
+    channel = Channel(end, receives=Job)
     with contextlib.suppress(EOFError, ConnectionError):
         channel.send(None)
         while True:
@@ -85,8 +85,8 @@ def _serve_one(channel: Channel, answer: Callable[..., Any], role: Role) -> bool
     except budget.LongJobError:
         outcome, reply = None, b""
     signal.setitimer(signal.ITIMER_PROF, 0)
-    if outcome and _peak_bytes() > _BLOATED_BYTES:
-        outcome = outcome._replace(bloated=True)
+    if outcome:
+        outcome.bloated = _peak_bytes() > _BLOATED_BYTES
     if len(reply) <= INLINE_BYTES:
         channel.send(outcome, reply)
     else:
