@@ -44,8 +44,12 @@ class Mixtures:
         """
         levels = np.floor(np.log(self.scales) / _SCALE_CELL)
         cells = np.floor(self.locations / (np.exp(levels * _SCALE_CELL) * _LOCATION_CELL))
-        keys = (cells.astype(np.intp) * 32_749 + levels.astype(np.intp)) * 4093 + self.owners
-        distinct, group = np.unique(keys, return_inverse=True)
+        places = cells.astype(np.intp) * 32_749 + levels.astype(np.intp)
+        keys = places * (self.owners.max(initial=0) + 1) + self.owners
+        # Faster than np.unique(return_inverse=True), whose argsort crawls through ties.
+        ordered = np.sort(keys)
+        distinct = np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+        group = distinct.searchsorted(keys)
         owners = np.empty(len(distinct), np.intp)
         owners[group] = self.owners
         weights = _totals(group, self.weights)
@@ -58,7 +62,7 @@ class Mixtures:
     def summaries(self, count: int, level: float) -> list[Posterior]:
         """The first `count` posteriors. Their SD is undefined on 2 df or fewer."""
         present = self._sum(np.ones(1), count)
-        spike = np.where(present < 1 - 1e-9, 1 - present, 0.0)
+        spike = (1 - present) * (present < 1 - 1e-9)
         centre = np.where(present > 0, self._sum(self.locations, count) / present, 0.0)
         between = self._sum((self.locations - centre[self.owners]) ** 2, count)
         within = self._sum(self.scales**2, count)
@@ -70,9 +74,8 @@ class Mixtures:
         quantiles = []
         for probability in summary_probabilities(level):
             on_spike = (spike > 0) & (negative <= probability) & (probability <= negative + spike)
-            target: Floats = probability - spike * (probability > negative)
-            target[on_spike] = nan
-            start = centre + spread * special.stdtrit(self.df, target / present)
+            target = np.where(on_spike, nan, probability - spike * (probability > negative))
+            start: Any = centre + spread * special.stdtrit(self.df, target / present)
             quantiles.append(np.where(on_spike, 0.0, self._solve(target, start, spread)))
         rows = np.column_stack([centre * (1 - spike), sd, *quantiles])
         return [Posterior(*row) for row in rows.tolist()]
