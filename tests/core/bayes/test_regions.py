@@ -53,7 +53,9 @@ def test_more_inequalities_than_dimensions(means):
 
 @pytest.mark.parametrize(("lower", "upper"), [(-1, 2), (50, 50.01), (-60, -50), (-9, 9)])
 def test_a_range(lower, upper):
-    inside, outside = log_inside_and_outside(np.array([[1.0], [-1.0]]), np.array([lower, -upper]))
+    inside, outside = log_inside_and_outside(
+        np.array([[1.0], [-1.0]]), np.array([lower, -upper], float)
+    )
     middle = (lower + upper) / 2
     assert inside == pytest.approx(
         stats.norm.logpdf(middle) - stats.truncnorm.logpdf(middle, lower, upper), abs=1e-9
