@@ -1,0 +1,91 @@
+"""Correlates columns, or tests a correlation from its summary."""
+
+from collections.abc import Iterator
+from math import nan
+
+import numpy as np
+
+from betahat.analyses.basics.correlated import variables_of
+from betahat.analyses.findings import Findings
+from betahat.core.arrays import Flags
+from betahat.core.basics.correlation_tests import compare, infer
+from betahat.core.basics.correlations import as_matrix, correlate, in_words
+from betahat.core.basics.pearson import Pairs, pair_indices
+from betahat.core.estimates import records
+from betahat.core.multiplicity import adjusted
+from betahat.core.problems import Notice, listed
+from betahat.tables.table import Table
+from betahat_schemas.basics.correlations import Correlations, CorrelationSummary
+
+Gap = tuple[str, Flags, str]
+
+
+def run(spec: Correlations, table: Table) -> Findings:
+    """The findings' source is the `Variables`."""
+    variables, frame = variables_of(spec, table)
+    pairs = correlate(variables)
+    tests = infer(pairs, spec.method, spec.null_value, spec.alternative, spec.confidence_level)
+    x, y = np.array(variables.names, dtype=object)[np.array(pair_indices(len(variables.names)))]
+    columns = {
+        "x": x,
+        "y": y,
+        "n": pairs.n,
+        **tests,
+        "p_adjusted": adjusted(tests["p_value"], spec.adjust),
+        "r_squared": pairs.r**2,
+        "semipartial": pairs.r * nan if pairs.semipartial is None else pairs.semipartial,
+        **in_words(pairs.r),
+    }
+    notices = []
+    for code, flags, message in _gaps(pairs, spec.method, variables.is_partial):
+        if flags.any():
+            members = list(zip(x[flags], y[flags], strict=True))
+            named = f"For {listed([f'{a} with {b}' for a, b in members], 4)}: {message}"
+            concerned = dict.fromkeys(name for pair in members for name in pair)
+            notices.append(Notice(code, named, columns=list(concerned)))
+    fields = {
+        **vars(spec),
+        "pairs": records(columns),
+        "matrix": {"columns": variables.names, "values": as_matrix(variables, pairs.r)},
+        "missing": "listwise" if spec.controls else spec.missing,
+        "sample": table.sample(frame.rows),
+    }
+    return Findings(fields, notices, variables)
+
+
+def run_summary(spec: CorrelationSummary, table: Table) -> Findings:
+    r = np.array([spec.r, spec.other.r] if spec.other else [spec.r])
+    n = np.array([spec.n, spec.other.n] if spec.other else [spec.n])
+    pairs = Pairs(n, r, (1 - r) * (1 + r))
+    notices = []
+    if spec.other:
+        test = compare(pairs, spec.alternative, spec.confidence_level)
+    else:
+        tests = infer(pairs, "pearson", spec.null_value, spec.alternative, spec.confidence_level)
+        test = records(tests)[0]
+        gaps = _gaps(pairs, "pearson", is_partial=False)
+        notices = [Notice(code, f"Here {message}") for code, flags, message in gaps if flags[0]]
+    return Findings({**vars(spec), **test, **records(in_words(r))[0]}, notices)
+
+
+def _gaps(pairs: Pairs, method: str, is_partial: bool) -> Iterator[Gap]:
+    """Each reason for a null: its warning code, the pairs that it applies to, and its words."""
+    is_defined, is_short = ~np.isnan(pairs.r), pairs.n < 3
+    is_perfect = is_defined & (pairs.unexplained == 0)
+    yield "undefined", is_short, "there are under 3 complete rows, too few for a correlation."
+    cause = "is constant" + (", or is determined by the controls" if is_partial else "")
+    yield (
+        "undefined",
+        ~is_defined & ~is_short,
+        f"on the rows used, a column {cause}, so there is no correlation.",
+    )
+    lost = "its test statistic is infinite" if method == "pearson" else "it has no interval"
+    yield "perfect_fit", is_perfect, f"the correlation is perfect, so {lost}."
+    least = 5 if method == "kendall" else 4
+    yield (
+        "undefined",
+        is_defined & (pairs.n - pairs.controls < least),
+        f"an interval, or a test against a null_value other than 0, needs {least} rows"
+        + (" and one more for each control." if is_partial else "."),
+    )
+    yield "undefined", pairs.r == 0, "the correlation is zero, so it has no direction."

@@ -1,0 +1,56 @@
+"""Draws a random sample of rows."""
+
+import secrets
+from math import isnan
+
+import numpy as np
+
+from betahat.analyses.findings import Findings
+from betahat.core import budget
+from betahat.core.basics.sampling import draw
+from betahat.core.columns import Level
+from betahat.core.problems import Notice, RefusalError, listed, quoted
+from betahat.tables.source import Cells, RawColumn
+from betahat.tables.table import Table
+from betahat_schemas.basics.sampling import RandomSample
+
+
+def run(spec: RandomSample, table: Table) -> Findings:
+    if spec.strata is not None:
+        table.factor(spec.strata, "/strata")
+    frame = table.complete((), [] if spec.strata is None else [spec.strata])
+    if spec.n > len(frame):
+        detail = f"There are only {len(frame)} rows to draw from, without replacement. Lower n."
+        raise RefusalError("too_few_rows", detail, "/n")
+    cells = spec.n * len(table.names)
+    budget.claim(seconds=len(frame) * 6e-8 + cells * 4e-7, memory=cells * 100)
+    strata = next(iter(frame.factors.values()), None)
+    seed = secrets.randbits(53) if spec.seed is None else spec.seed
+    codes = np.zeros(len(frame), np.intp) if strata is None else strata.codes
+    drawn = draw(codes, spec.n, np.random.default_rng(seed))
+    notices = []
+    if strata is not None:
+        left_out = np.flatnonzero((strata.counts > 0) & (strata.take(drawn).counts == 0))
+        if labels := [strata.labels[code] for code in left_out.tolist()]:
+            message = f"The sample is too small to have {quoted(strata.name)} at {listed(labels)}."
+            notices.append(Notice("unused_level", message, columns=[strata.name]))
+    rows = frame.rows[drawn]
+    data = {name: _as_sent(table._raw(name)[rows]) for name in table.names}
+    fields = {"rows": rows, "data": data, "seed": seed, "sample": table.sample(frame.rows)}
+    return Findings(fields, notices)
+
+
+def _as_sent(column: RawColumn) -> list[Level | None]:
+    """The values for JSON, with whole numbers written without a decimal point."""
+    if isinstance(column, Cells):
+        distinct = [_plain(value) for value in column.values]
+        return [distinct[code] for code in column.codes.tolist()]
+    return [_plain(value) for value in column.tolist()]
+
+
+def _plain(value: Level | None) -> Level | None:
+    if not isinstance(value, float):
+        return value
+    if isnan(value):
+        return None
+    return int(value) if value.is_integer() and abs(value) <= 2**53 else value
