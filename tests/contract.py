@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from jsonschema import Draft202012Validator
+from jsonschema_rs import Draft202012Validator
 
 from betahat.api.openapi import document
 
