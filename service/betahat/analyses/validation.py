@@ -1,15 +1,44 @@
 """Validates a request against its spec, and words each mistake once."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import takewhile
 from typing import Any, TypeVar, get_args
 
+import msgspec
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 
 from betahat.core.problems import RefusalError, pointer_to, quoted, suggestion
+from betahat_schemas.data import DataSpec
 
 M = TypeVar("M", bound=BaseModel)
 Path = tuple[str | int, ...]
+
+_MOST_READ, _MOST_REPORTED = 200, 20
+_LONGEST_KEY, _LONGEST_MESSAGE = 200, 500
+#: What pydantic puts before the message of one of our validators.
+_OUR_OWN = "Value error, "
+#: pydantic's phrases, in the words of JSON.
+_REWORDINGS = {
+    r" or instance of .*|, (unable to|got a) .*| after validation": "",
+    r"^(Input|String|List|Dictionary|Value) (?=should)": "",
+    "a valid integer": "a whole number",
+    "a valid dictionary( or object to extract fields from)?": "an object",
+    "a valid boolean": "true or false",
+    "a valid ": "a ",
+}
+
+
+@dataclass(frozen=True)
+class _Error:
+    kind: str
+    message: str
+    #: Its path in the request.
+    place: Path
+    #: For each union on the way, where that is and which of its branches was being tried.
+    branches: tuple[tuple[Path, str | int], ...]
 
 
 def validated(model: type[M], request: Mapping[str, Any], at: str = "") -> M:
@@ -17,27 +46,23 @@ def validated(model: type[M], request: Mapping[str, Any], at: str = "") -> M:
     try:
         return model.model_validate(request)
     except ValidationError as error:
-        errors = error.errors(include_url=False, include_context=False)[:200]
-    by_place: dict[Path, list[ErrorDetails]] = {}
-    for item in _of_likeliest_branches(errors, request):
-        by_place.setdefault(_place(item, request)[0], []).append(item)
-    mistakes = [
-        RefusalError("invalid_request", _words(place, items, model), at + pointer_to(*place))
-        for place, items in by_place.items()
-    ]
-    # A misspelt required field is one mistake, not an unknown field and a missing one.
-    said = " ".join(mistake.detail for mistake in mistakes)
+        # Through JSON, so that a million bad items do not become a million dictionaries.
+        report = error.json(include_url=False, include_context=False, include_input=False)
+    items = msgspec.json.decode(report, type=list[msgspec.Raw])[:_MOST_READ]
+    errors = [_located(msgspec.json.decode(item), request) for item in items]
+    by_place: dict[Path, list[_Error]] = {}
+    for item in _of_likeliest_branches(_without_misspelt(errors)):
+        by_place.setdefault(item.place, []).append(item)
     first, *others = [
-        mistake
-        for mistake, (place, items) in zip(mistakes, by_place.items(), strict=True)
-        if items[0]["type"] != "missing" or f"Did you mean {quoted(place[-1])}" not in said
+        RefusalError("invalid_request", _words(place, found, model), at + _pointer(place))
+        for place, found in list(by_place.items())[:_MOST_REPORTED]
     ]
-    first.others = others[:19]
+    first.others = others
     raise first
 
 
-def _place(error: ErrorDetails, request: Any) -> tuple[Path, list[tuple[Path, str | int]]]:
-    """The error's path in the request, and the union branches that pydantic lists along it."""
+def _located(error: Mapping[str, Any], request: Any) -> _Error:
+    """pydantic's path mixes steps into the request with the names of a union's branches."""
     place: Path = ()
     branches = []
     for index, step in enumerate(error["loc"], 1):
@@ -48,33 +73,63 @@ def _place(error: ErrorDetails, request: Any) -> tuple[Path, list[tuple[Path, st
             place = (*place, step)
         else:
             branches.append((place, step))
-    return place, branches
+    return _Error(error["type"], error["msg"], place, tuple(branches))
 
 
-def _of_likeliest_branches(errors: list[ErrorDetails], request: Any) -> Iterator[ErrorDetails]:
-    """Where a value fits no branch of a union, the errors of the branch that it went deepest in."""
-    placed = [(error, *_place(error, request)) for error in errors]
+def _without_misspelt(errors: list[_Error]) -> list[_Error]:
+    """A misspelt required field is one mistake, not an unknown field and a missing one."""
+    unknown = [error for error in errors if error.kind == "extra_forbidden"]
+
+    def is_misspelt(missing: _Error) -> bool:
+        return any(
+            (other.place[:-1], other.branches) == (missing.place[:-1], missing.branches)
+            and get_close_matches(str(other.place[-1])[:100].casefold(), [str(missing.place[-1])])
+            for other in unknown
+        )
+
+    return [error for error in errors if error.kind != "missing" or not is_misspelt(error)]
+
+
+def _of_likeliest_branches(errors: list[_Error]) -> list[_Error]:
+    """Where a value fits no branch of a union: the branch that it went deepest in, most cleanly."""
     fits: dict[Path, dict[str | int, tuple[int, int]]] = {}
-    for _, place, branches in placed:
-        for union, branch in branches:
+    for error in errors:
+        for union, branch in error.branches:
             depth, score = fits.setdefault(union, {}).get(branch, (0, 0))
-            fits[union][branch] = (max(depth, len(place)), score - 1)
-    for error, _, branches in placed:
-        if all(fits[union][branch] == max(fits[union].values()) for union, branch in branches):
-            yield error
+            fits[union][branch] = (max(depth, len(error.place)), score - 1)
+    likeliest = [
+        error
+        for error in errors
+        if all(fits[union][branch] == max(fits[union].values()) for union, branch in error.branches)
+    ]
+    return likeliest or errors[:1]
 
 
-def _words(place: Path, errors: list[ErrorDetails], model: type[BaseModel]) -> str:
-    name = quoted(".".join(map(str, place)))
-    if errors[0]["type"] == "extra_forbidden":
+def _pointer(place: Path) -> str:
+    """It stops short of a key so long that naming it would echo the request."""
+    return pointer_to(*takewhile(lambda step: len(str(step)) <= _LONGEST_KEY, place))
+
+
+def _words(place: Path, errors: list[_Error], model: type[BaseModel]) -> str:
+    name = quoted(".".join(map(str, place))) if place else "The request"
+    if errors[0].kind == "extra_forbidden":
         return f"{name} is not a known field. {suggestion(str(place[-1]), _fields(model, place))}"
-    if errors[0]["type"] == "missing":
+    if errors[0].kind == "missing":
         return f"{name} is required."
-    texts = [e["msg"].removeprefix("Value error, ").split(" or instance of")[0] for e in errors]
-    first, *rest = dict.fromkeys(text.replace("valid dictionary", "JSON object") for text in texts)
-    text = ", or ".join([first, *(other.removeprefix("Input should be ") for other in rest)])
-    text = text[:500].removesuffix(".") + "."
+    first, *rest = dict.fromkeys(_reworded(error.message) for error in errors)
+    text = ", or ".join([first, *(other.removeprefix("should be ") for other in rest)])
+    text = text[:_LONGEST_MESSAGE].removesuffix(".") + "."
+    if text.startswith("should"):
+        return f"{name} {text}"
     return f"{name}: {text}" if place else text
+
+
+def _reworded(message: str) -> str:
+    if message.startswith(_OUR_OWN):
+        return message.removeprefix(_OUR_OWN)
+    for pattern, words in _REWORDINGS.items():
+        message = re.sub(pattern, words, message)
+    return message
 
 
 def _fields(model: type[BaseModel], place: Path) -> list[str]:
@@ -83,7 +138,11 @@ def _fields(model: type[BaseModel], place: Path) -> list[str]:
     for step in place[:-1]:
         fields = [m.model_fields[str(step)] for m in models if step in m.model_fields]
         models = [inner for f in fields for inner in _models_in(f.annotation)] or models
-    return [name for inner in models for name in inner.model_fields]
+    # A request's own fields come before those that it shares with others.
+    names = [name for inner in models for name in inner.model_fields]
+    names.sort(key=lambda name: name in DataSpec.model_fields)
+    takes_data = len(place) == 1 and issubclass(model, DataSpec) and place != ("data",)
+    return ["data"] * takes_data + names
 
 
 def _models_in(annotation: Any) -> tuple[type[BaseModel], ...]:

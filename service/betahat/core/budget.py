@@ -60,13 +60,19 @@ def limits() -> Limits:
 
 def require(limit: str, amount: float, what: str, pointer: str | None = None) -> None:
     """Refuse the request if `amount` of `what` (a plural noun) is past the named limit."""
-    if amount > (most := getattr(limits(), limit)):
+    if not amount <= (most := getattr(limits(), limit)):  # NaN, from an overflow, is past it too
         raise RefusalError(
             "too_much_work",
-            f"The request needs {min(amount, 1e18):,.0f} {what}, and the limit {limit} is "
-            f"{most:,.0f}. Ask for less, or have the limit raised.",
+            f"The request needs {_figure(amount)} {what}, and the limit {limit} is "
+            f"{_figure(most)}. Ask for less, or have the limit raised.",
             pointer,
         )
+
+
+def _figure(amount: float) -> str:
+    if not amount < 1e15:
+        return "over 10^15"
+    return f"{amount:,.0f}" if amount >= 1000 else f"{amount:.3g}"
 
 
 def claim(*, seconds: float, memory: float = 0, pointer: str | None = None) -> None:
