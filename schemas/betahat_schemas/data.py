@@ -66,7 +66,20 @@ class Variable(Request):
     def is_factor(self) -> bool:
         """Whether the declaration makes the column categorical."""
         given = (self.levels, self.labels, self.reference, self.coding)
-        return self.type == "categorical" or any(option is not None for option in given)
+        return self.type == "categorical" or given != (None,) * 4
+
+    def over(self, base: "Variable") -> "Variable":
+        """`base` with the fields that this declaration gives, less those they would contradict."""
+        fields = {name: getattr(base, name) for name in base.model_fields_set}
+        if self.type in ("numeric", "date"):
+            fields |= dict.fromkeys(("levels", "labels", "reference", "coding"))
+        elif self.is_factor:
+            fields["type"] = "categorical"
+        if self.levels:
+            labels = dict(zip(base.levels or (), base.labels or (), strict=False))
+            fields["labels"] = [labels.get(v, str(v)) for v in self.levels] if labels else None
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        return Variable.model_construct(**fields | given)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -83,10 +96,14 @@ class FileOptions(Request):
     """How to read an uploaded file, where a guess would be wrong."""
 
     delimiter: str | None = Field(
-        None, min_length=1, max_length=1, description="The character between fields."
+        None, pattern=r"^[\t !#-~]$", description="The ASCII character between fields."
     )
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
-    encoding: str = Field("utf-8", description="The text encoding, such as `cp1252`.")
+    encoding: str = Field(
+        "utf-8",
+        pattern=r"^[A-Za-z0-9_ -]{1,40}$",
+        description="The text encoding, such as `cp1252`.",
+    )
     header_row: int | None = Field(
         None, ge=0, description="The line or row that holds the column names, from 0."
     )
@@ -106,6 +123,11 @@ class DataSpec(Spec[R_co]):
         [], description="Rows to leave out, numbered from 0."
     )
     file: FileOptions | None = Field(None, description="How to read an uploaded file.")
+
+    @property
+    def uses_summaries(self) -> bool:
+        """Whether this request gives summary statistics, and so takes none of a batch's data."""
+        return False
 
 
 class Sample(Block):

@@ -4,8 +4,13 @@ from typing import Any
 
 from betahat_schemas.analyses import AREAS
 from betahat_schemas.base import Spec
+from betahat_schemas.batch import Batch
+from betahat_schemas.datasets import ReadDataset
 
-SECTIONS: dict[str, tuple[type[Spec[Any]], ...]] = {**AREAS}
+SECTIONS: dict[str, tuple[type[Spec[Any]], ...]] = {
+    **AREAS,
+    "Files and batches": (ReadDataset, Batch),
+}
 
 OPERATIONS: dict[str, type[Spec[Any]]] = {
     spec.path: spec for specs in SECTIONS.values() for spec in specs

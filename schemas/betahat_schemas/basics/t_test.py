@@ -53,6 +53,10 @@ class MeansSpec(DataSpec[R_co]):
     alternative: Alternative = "two_sided"
     confidence_level: ConfidenceLevel = 0.95
 
+    @property
+    def uses_summaries(self) -> bool:
+        return self.groups is not None
+
     @model_validator(mode="after")
     def _one_design(self) -> Self:
         if self.groups is None and self.outcome is None:

@@ -58,6 +58,10 @@ class BayesCorrelation(DataSpec[BayesCorrelationReply]):
     confidence_level: CredibleLevel = 0.95
     include: Include = []
 
+    @property
+    def uses_summaries(self) -> bool:
+        return self.r is not None
+
     @model_validator(mode="after")
     def _columns_or_summary(self) -> Self:
         given = {name for name in ("x", "y", "r", "n") if getattr(self, name) is not None}

@@ -1,24 +1,36 @@
 """From the bytes of a request to the bytes of its reply."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from mmap import mmap
 from typing import Any
 
 import msgspec
-from pydantic import BaseModel
 
+from betahat.analyses.batch import run_batch
+from betahat.analyses.datasets import read_dataset
+from betahat.analyses.multipart import split_upload
 from betahat.analyses.registry import analyse
 from betahat.analyses.validation import validated
+from betahat.core import budget
 from betahat.core.problems import RefusalError
+from betahat.tables.files import file_source
 from betahat.tables.json_data import json_source
 from betahat.tables.source import Source
 from betahat.tables.table import Table
 from betahat_schemas.base import Spec
+from betahat_schemas.batch import Batch
 from betahat_schemas.data import DataSpec
+from betahat_schemas.datasets import ReadDataset
 from betahat_schemas.operations import OPERATIONS
 
 Body = bytes | mmap
+
+#: The operations that are not analyses. One whose reply is `str` returns an HTML page.
+_OTHERS: Mapping[type[Spec[Any]], Callable[[Any, Table], Any]] = {
+    Batch: run_batch,
+    ReadDataset: read_dataset,
+}
 
 _members = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
@@ -34,22 +46,41 @@ class Answer:
 def answer(path: str, body: Body, content_type: str = "application/json") -> Answer:
     """Unpack, validate, compute and encode one request, or raise `RefusalError`."""
     kind = OPERATIONS[path]
-    fields, source = _unpack_json(body, takes_data=issubclass(kind, DataSpec))
-    reply: BaseModel = run(kind, fields, source)
+    takes_data = issubclass(kind, DataSpec)
+    file = None
+    if content_type[:19].lower() == "multipart/form-data":
+        if not takes_data:
+            detail = "This endpoint takes no data, and so no upload. Send application/json."
+            raise RefusalError("unsupported_media_type", detail)
+        body, file = split_upload(body, content_type)
+    fields, source = _unpack_json(body, takes_data)
+    if source is not None and file is not None:
+        raise RefusalError("invalid_request", "Send data as a file or in spec, not both.", "/data")
+    return encoded(run(kind, fields, source or file))
+
+
+def run(kind: type[Spec[Any]], fields: Mapping[str, Any], data: Source | bytes | None) -> Any:
+    """The typed reply to a request that is already unpacked. Bytes are the content of a file."""
+    spec = validated(kind, fields)
+    if isinstance(spec, DataSpec):
+        source = file_source(data, spec.file) if isinstance(data, bytes) else data
+        table = Table(source, spec.variables, spec.exclude_rows)
+        table.require_data(spec)
+    else:
+        table = Table()
+    return _OTHERS.get(kind, analyse)(spec, table)
+
+
+def encoded(reply: Any) -> Answer:
+    """A typed reply as it goes on the wire."""
+    if isinstance(reply, str):
+        return Answer(reply.encode(), "text/html; charset=utf-8")
     return Answer(reply.__pydantic_serializer__.to_json(reply))
 
 
-def run(kind: type[Spec[Any]], fields: Mapping[str, Any], source: Source | None) -> Any:
-    """The typed reply to a request that is already unpacked."""
-    spec = validated(kind, fields)
-    if not isinstance(spec, DataSpec):
-        return analyse(spec, Table())
-    if source is None and spec.needs_data:
-        raise RefusalError("invalid_request", "'data' is required.", "/data")
-    return analyse(spec, Table(source, spec.variables, spec.exclude_rows))
-
-
 def _unpack_json(body: Body, takes_data: bool) -> tuple[dict[str, Any], Source | None]:
+    if len(body) > 2**20:
+        budget.claim(seconds=len(body) * 5e-9, pointer="")
     try:
         members = _members.decode(body)
         data = members.pop("data", None) if takes_data else None
@@ -58,6 +89,6 @@ def _unpack_json(body: Body, takes_data: bool) -> tuple[dict[str, Any], Source |
         detail = f"The request must be a JSON object of finite values: {error}."
         raise RefusalError("invalid_request", detail, "") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        detail = f"The body is not valid UTF-8 JSON: {error}. Send null, not NaN, for missing."
+        detail = f"The request is not valid UTF-8 JSON: {error}. Send null, not NaN, for missing."
         raise RefusalError("invalid_json", detail) from None
     return fields, None if data is None or data == msgspec.Raw(b"null") else json_source(data)

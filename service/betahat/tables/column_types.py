@@ -1,116 +1,140 @@
 """Decides whether a column is numbers, dates or categories, and reads it so."""
 
 import re
+from collections.abc import Sequence
+from itertools import compress
 from math import isnan, nan
 
 import numpy as np
 
-from betahat.core.arrays import Floats
+from betahat.core.arrays import Flags, Floats
 from betahat.core.columns import Column, Level, Numeric, check_magnitude, label_of
 from betahat.core.problems import Notice, RefusalError, quoted
 from betahat.tables.dates import days, read_dates
-from betahat.tables.levels import NUMBER, Lookup, categorical, tidy
-from betahat.tables.source import Cells, RawColumn
+from betahat.tables.levels import Lookup, categorical, tidy_all
+from betahat.tables.numbers import MISSING_WORDS, NUMBER, has_leading_zeros, number, numbers
+from betahat.tables.source import Cells, RawColumn, Reading
 from betahat_schemas.data import Variable
 
-#: Missing among numbers and dates; levels like any other in text.
-MISSING_WORDS = frozenset({"NA", "N/A", "#N/A", "NaN", ".", "na", "n/a", "nan"})
-
-_LEADING_ZERO = re.compile(r"0\d+")
+_ABSENT = MISSING_WORDS | {None}
+_DIGIT = re.compile(r"\d")
 
 
 def typed(name: str, raw: RawColumn, variable: Variable) -> tuple[Column, Notice | None]:
     """The column under its declaration. A refusal's `row` is a position in `raw`."""
+    is_factor = variable.is_factor
+    wants_dates = variable.type == "date" or variable.date_format is not None
+    if isinstance(raw, Reading):
+        if not is_factor and (raw.kind == "date" or not wants_dates):
+            is_date = raw.kind == "date" and variable.type != "numeric"
+            notice = _numeric_text(name) if raw.kind == "numeric_text" else None
+            return _numeric(name, raw.values, variable, is_date), notice
+        raw = raw.spelt()
     if not isinstance(raw, Cells):
-        if not (variable.is_factor or variable.date_format):
-            return _numeric(name, raw, variable, variable.type == "date"), None
+        if not (is_factor or variable.date_format):
+            return _numeric(name, raw, variable, wants_dates), None
         distinct, codes = np.unique(raw, return_inverse=True)
         raw = Cells(codes, [None if isnan(value) else value for value in distinct.tolist()])
     cells = _tidied(raw, variable)
-    wants_dates = variable.type == "date" or variable.date_format is not None
-    if variable.is_factor:
+    if is_factor:
         return categorical(name, _without_missing_words(cells, variable), variable), None
-    if not wants_dates and (numbers := _numbers(name, cells, variable)) is not None:
-        notice = None
-        if any(isinstance(value, str) for value in cells.values):
-            message = f"Column {quoted(name)} is text that holds numbers, and was read as numbers."
-            notice = Notice("numeric_text", message, columns=[name])
-        return _numeric(name, numbers, variable, False), notice
-    if (dates := _dates(name, cells, variable, wants_dates)) is not None:
-        return _numeric(name, dates, variable, True), None
+    if variable.type is None and not wants_dates and _is_words(cells.values):
+        return categorical(name, cells, variable), None
+    absent = np.fromiter(map(_ABSENT.__contains__, cells.values), bool, len(cells.values))
+    present = cells.values if not absent.any() else list(compress(cells.values, (~absent).tolist()))
+    if not wants_dates and (read := _numbers(name, cells, absent, present, variable)) is not None:
+        is_text = any(isinstance(value, str) for value in cells.values)
+        return _numeric(name, read, variable, False), _numeric_text(name) if is_text else None
+    texts = [v if type(v) is str else label_of(v) for v in present if v is not None]
+    dates = read_dates(name, texts, variable.date_format)
+    if dates is not None or wants_dates:
+        read = _if_most(name, cells, absent, nan if dates is None else dates, "date", wants_dates)
+        if read is not None:
+            return _numeric(name, read, variable, True), None
     return categorical(name, cells, variable), None
 
 
 def as_number(value: Level, is_date: bool = False, date_format: str | None = None) -> float:
     """One value that a request gives for a numeric or date column; NaN if it is none."""
     if not isinstance(value, str):
-        return nan if isinstance(value, bool) else float(value)
+        return number(value)
     text = value.strip()
     if is_date and not isnan(day := days(text, date_format) if date_format else nan):
         return day
     return float(text) if NUMBER.fullmatch(text) else days(text) if is_date else nan
 
 
+def _numeric_text(name: str) -> Notice:
+    message = f"Column {quoted(name)} is text that holds numbers, and was read as numbers."
+    return Notice("numeric_text", message, columns=[name])
+
+
 def _numeric(name: str, values: Floats, variable: Variable, is_date: bool) -> Numeric:
     if variable.missing:
         codes = [as_number(code, is_date, variable.date_format) for code in variable.missing]
         values = np.where(np.isin(values, codes), nan, values)
-    check_magnitude(f"Column {quoted(name)}", values, name)
+    try:
+        check_magnitude(f"Column {quoted(name)}", values, name)
+    except RefusalError as refusal:
+        refusal.row = int(np.nanargmax(np.abs(values)))
+        if np.isinf(values[refusal.row]):
+            refusal.detail = f"Column {quoted(name)} holds infinity. Correct it or exclude the row."
+        raise
     return Numeric(name, values, "date" if is_date else "numeric")
 
 
 def _tidied(cells: Cells, variable: Variable) -> Cells:
-    values = [None if value is None else tidy(value) for value in cells.values]
+    values = tidy_all(cells.values)
     if variable.missing:
         codes = Lookup(variable.missing, variable.ignore_case)
         values = [None if v is None or codes.find(v) >= 0 else v for v in values]
-    return Cells(cells.codes, [None if value == "" else value for value in values])
+    return Cells(cells.codes, values)
+
+
+def _is_words(values: Sequence[Level | None]) -> bool:
+    """Whether there are values, and none could be a number or a date."""
+    present = (label_of(value) for value in values if value not in _ABSENT)  # type: ignore[arg-type]
+    return any(value not in _ABSENT for value in values) and not any(map(_DIGIT.search, present))
 
 
 def _without_missing_words(cells: Cells, variable: Variable) -> Cells:
     """Among numeric codes "NA" is missing, unless it is a declared level."""
-    words = MISSING_WORDS.difference(variable.levels or ())
+    if not (words := MISSING_WORDS.intersection(cells.values).difference(variable.levels or ())):
+        return cells
     rest = [value for value in cells.values if value is not None and value not in words]
     if rest and all(NUMBER.fullmatch(label_of(value)) for value in rest):
         return Cells(cells.codes, [None if value in words else value for value in cells.values])
     return cells
 
 
-def _numbers(name: str, cells: Cells, variable: Variable) -> Floats | None:
-    insist = variable.type == "numeric"
-    if not insist and any(isinstance(v, str) and _LEADING_ZERO.fullmatch(v) for v in cells.values):
+def _numbers(
+    name: str, cells: Cells, absent: Flags, present: Sequence[Level | None], variable: Variable
+) -> Floats | None:
+    if variable.type == "numeric":
+        readings = numbers([float(v) if isinstance(v, bool) else v for v in present])
+        return _if_most(name, cells, absent, readings, "number", insist=True)
+    # Where every row has a value of its own, a few of them show that most cannot be numbers.
+    if len(present) == len(cells) > 1000 and np.isnan(numbers(present[:: len(cells) // 500])).all():
         return None
-    readings = [
-        nan if value is None else float(value) if insist and value in (0, 1) else as_number(value)
-        for value in cells.values
-    ]
-    return _if_most(name, cells, readings, "number", insist)
-
-
-def _dates(name: str, cells: Cells, variable: Variable, insist: bool) -> Floats | None:
-    texts = [label_of(v) for v in cells.values if v is not None and v not in MISSING_WORDS]
-    dates = read_dates(name, texts, variable.date_format)
-    if dates is None and not insist:
+    if has_leading_zeros(present):
         return None
-    found = dict(zip(texts, dates, strict=True)) if dates else {}
-    readings = [nan if value is None else found.get(label_of(value), nan) for value in cells.values]
-    return _if_most(name, cells, readings, "date", insist)
+    is_empty = all(value is None for value in cells.values)
+    return _if_most(name, cells, absent, numbers(present), "number", insist=is_empty)
 
 
 def _if_most(
-    name: str, cells: Cells, readings: list[float], kind: str, insist: bool
+    name: str, cells: Cells, absent: Flags, readings: Floats | float, kind: str, insist: bool
 ) -> Floats | None:
-    """The readings by row, if over half of the rows have one. The rest must then be missing."""
-    values = np.array(readings, dtype=np.float64)
-    absent = np.array([v is None or v in MISSING_WORDS for v in cells.values], dtype=bool)
-    stray = np.isnan(values) & ~absent
-    counts = np.bincount(cells.codes, minlength=len(values))
-    is_empty = all(value is None for value in cells.values)
-    if not (insist or is_empty) and 2 * counts[stray].sum() >= counts[~absent].sum():
+    """The readings of the values that are present, by row, if over half of the rows have one."""
+    values = np.full(len(absent), nan)
+    values[~absent] = readings
+    stray = (np.isnan(values) & ~absent)[cells.codes]
+    strays = np.count_nonzero(stray)
+    if not insist and 2 * strays >= np.count_nonzero(~absent[cells.codes]):
         return None
-    if stray.any():
-        row = int(np.argmax(stray[cells.codes]))
-        word = label_of(cells.values[cells.codes[row]] or False)
+    if strays:
+        row = int(stray.argmax())
+        word = cells.label_at(row)
         raise RefusalError(
             "mixed_column",
             f"Column {quoted(name)} holds {kind}s, but {quoted(word)} is not a {kind}. Correct "

@@ -1,62 +1,178 @@
 """Reads `data` in either JSON layout, decoding only the columns that are used."""
 
-from itertools import chain
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, repeat
 from typing import Any
 
 import msgspec
 import numpy as np
 import simdjson
 
+from betahat.core import budget
+from betahat.core.arrays import Floats
 from betahat.core.problems import RefusalError, pointer_to, quoted
-from betahat.tables.source import RawColumn, Source, raw_column
+from betahat.tables.numbers import MISSING_WORDS
+from betahat.tables.source import Cells, RawColumn, Reading, Source, raw_column
 
 _columns = msgspec.json.Decoder(dict[str, msgspec.Raw])
-_records = msgspec.json.Decoder(list[dict[str, Any]])
+_records = msgspec.json.Decoder(list[dict[str, msgspec.Raw]])
 _values = msgspec.json.Decoder(list[Any])
+
+#: Long arrays are decoded in pieces of this many bytes, whose temporaries stay in cache.
+PIECE = 2**17
+
+_COMMA = re.compile(rb",")
+_BETWEEN_RECORDS = re.compile(rb"(?<=[}\s]),(?=\s*\{)")
+_NUMERIC_TEXT = re.compile(rb'\[\s*(?:(?:null|""|"NA")\s*,\s*){0,100}"-?\d')
+_QUOTED_MISSING = [f'"{word}"'.encode() for word in ("", *MISSING_WORDS)]
+#: Stands for null, which simdjson's buffers refuse. No column may hold a number so large.
+_GAP = b"7.130917e307"
 
 
 def json_source(data: msgspec.Raw) -> Source:
     """The value of `data`, already known to be well-formed JSON."""
+    text = memoryview(data)
     try:
-        if memoryview(data)[0] == ord("["):
-            return _from_records(_records.decode(data))
-        return _from_columns(_columns.decode(data))
+        return _from_records(text) if text[0] == ord("[") else _from_columns(_columns.decode(data))
     except msgspec.ValidationError:
-        raise RefusalError(
-            "invalid_request",
-            'data must be columns, {"x": [1, 2]}, or records, [{"x": 1}, {"x": 2}].',
-            "/data",
-        ) from None
-
-
-def _from_records(records: list[dict[str, Any]]) -> Source:
-    return Source(
-        dict.fromkeys(chain.from_iterable(records)),
-        lambda name: raw_column(name, [record.get(name) for record in records]),
-        pointer=lambda name, row: "/data" if row is None else pointer_to("data", row, name),
-    )
+        detail = 'data must be columns, {"x": [1, 2]}, or records, [{"x": 1}, {"x": 2}].'
+        raise RefusalError("invalid_request", detail, "/data") from None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise RefusalError("invalid_json", "A column's name is not valid UTF-8.", "/data") from None
 
 
 def _from_columns(columns: dict[str, msgspec.Raw]) -> Source:
     parser = simdjson.Parser()
-
-    def read(name: str) -> RawColumn:
-        text = bytes(columns[name])
-        # simdjson makes no Python objects, but it flattens nested arrays and takes only numbers.
-        if text.rfind(b"[") == 0 and not any(mark in text for mark in (b'"', b"l", b"r", b"{")):
-            try:
-                return np.frombuffer(parser.parse(text).as_buffer(of_type="d"))  # type: ignore[union-attr]
-            except (ValueError, RuntimeError):
-                pass  # a number beyond 64 bits, which the general decoder reads or explains
-        try:
-            return raw_column(name, _values.decode(text))
-        except msgspec.ValidationError as error:
-            detail = f"Column {quoted(name)} must be a list of values: {error}."
-            code = "invalid_value" if text.startswith(b"[") else "invalid_request"
-            raise RefusalError(code, detail, column=name) from None
-
     return Source(
         columns,
-        read,
+        lambda name: _column(name, memoryview(columns[name]), parser),
         pointer=lambda name, row: pointer_to("data", name, *([] if row is None else [row])),
     )
+
+
+def _from_records(text: memoryview) -> Source:
+    """Regroups the cells' bytes by column, so that few rows are ever Python objects at once."""
+    names: dict[str, None] = {}
+    blocks = []
+    for records in _record_blocks(text):
+        keys = dict.fromkeys(chain.from_iterable(records))
+        names |= keys
+        blocks.append(_by_column(records, keys, len(text) > PIECE))
+    parser = simdjson.Parser()
+
+    def read(name: str) -> RawColumn:
+        cells = b"[%b]" % b",".join(block(name) for block in blocks)
+        return _column(name, memoryview(cells), parser)
+
+    return Source(
+        names,
+        read,
+        pointer=lambda name, row: "/data" if row is None else pointer_to("data", row, name),
+    )
+
+
+def _record_blocks(text: memoryview) -> Iterator[list[dict[str, msgspec.Raw]]]:
+    start, size = 1, PIECE
+    while start < len(text):
+        piece, end = _piece(text, start, size, _BETWEEN_RECORDS)
+        try:
+            yield _records.decode(piece)
+            start, size = end + 1, PIECE
+        except msgspec.ValidationError:
+            raise
+        except msgspec.DecodeError:  # the cut fell inside a string or a nested value
+            if end == len(text) - 1:
+                raise
+            size = 2 * len(piece)
+
+
+def _by_column(
+    records: list[dict[str, msgspec.Raw]], keys: dict[str, None], is_bulk: bool
+) -> Callable[[str], bytes]:
+    """A function that gives one column of these records, as values between commas."""
+    count = len(records)
+
+    def gather(name: str) -> bytes:
+        return b",".join(map(dict.get, records, repeat(name), repeat(b"null")))
+
+    # Where records share few keys, all the columns together would be far larger than they are.
+    if not is_bulk or len(keys) * count > 8 * sum(map(len, records)):
+        return gather
+    gathered = {name: gather(name) for name in keys}
+    return lambda name: gathered.get(name) or b",".join(repeat(b"null", count))
+
+
+def _piece(text: memoryview, start: int, size: int, comma: re.Pattern[bytes]) -> tuple[bytes, int]:
+    """About `size` bytes of an array as an array of their own, and where they end."""
+    found = comma.search(text, start + size)
+    end = found.start() if found else len(text) - 1
+    return b"".join((b"[", text[start:end], b"]")), end
+
+
+def _column(name: str, text: memoryview, parser: simdjson.Parser) -> RawColumn:
+    if text[0] != ord("["):
+        detail = f"Column {quoted(name)} must be a list of values."
+        raise RefusalError("invalid_request", detail, column=name)
+    if (numbers := _in_pieces(text, parser, _numbers)) is not None:
+        return numbers
+    if _NUMERIC_TEXT.match(text) and (numbers := _in_pieces(text, parser, _unquoted)) is not None:
+        return Reading(numbers, "numeric_text", lambda: _any_values(name, text))
+    return _any_values(name, text)
+
+
+def _any_values(name: str, text: memoryview) -> Floats | Cells:
+    if len(text) > PIECE:
+        budget.claim(seconds=len(text) * 1e-8, memory=len(text) * 12, pointer="/data")
+    try:
+        return raw_column(name, _values.decode(text))
+    except msgspec.ValidationError as error:
+        detail = f"Column {quoted(name)} holds a value that cannot be read: {error}."
+        raise RefusalError("invalid_value", detail, column=name) from None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        detail = f"Column {quoted(name)} holds text that is not valid UTF-8."
+        raise RefusalError("invalid_json", detail, column=name) from None
+
+
+def _in_pieces(
+    text: memoryview,
+    parser: simdjson.Parser,
+    read: Callable[[bytes, simdjson.Parser], Floats | None],
+) -> Floats | None:
+    if len(text) <= PIECE:
+        return read(bytes(text), parser)
+    parts, end = [], 0
+    while end < len(text) - 1:
+        piece, end = _piece(text, end + 1, PIECE, _COMMA)
+        if (part := read(piece, parser)) is None:
+            return None
+        parts.append(part)
+    return np.concatenate(parts)
+
+
+def _numbers(text: bytes, parser: simdjson.Parser) -> Floats | None:
+    """An array of numbers and nulls, without a Python object for each; None for any other."""
+    if b'"' in text or text.rfind(b"[") > 0:  # simdjson would flatten nested arrays
+        return None
+    has_gaps = b"u" in text
+    try:
+        array: Any = parser.parse(text.replace(b"null", _GAP) if has_gaps else text)
+        values = np.frombuffer(array.as_buffer(of_type="d"))
+    except (ValueError, TypeError, RuntimeError):
+        return None
+    return np.where(values == float(_GAP), np.nan, values) if has_gaps else values
+
+
+def _unquoted(text: bytes, parser: simdjson.Parser) -> Floats | None:
+    """An array of numbers in quotes. JSON has no leading zeros, so codes are left as text."""
+    gap = b'"%b"' % _GAP
+    for word in _QUOTED_MISSING:
+        if word[-2:-1] in text:
+            text = text.replace(word, gap)
+    if b"u" in text and b'""' in (text := text.replace(b"null", gap)):
+        return None  # the word "null"
+    bare = text.translate(None, b'"')
+    values = _numbers(bare, parser)
+    if values is None or len(text) - len(bare) != 2 * len(values):  # "1,5" is not two numbers
+        return None
+    return np.where(values == float(_GAP), np.nan, values)

@@ -1,22 +1,34 @@
 """Turns a column's distinct values into the levels of a factor."""
 
-import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from betahat.core import budget
 from betahat.core.columns import Categorical, CustomCoding, Level, label_of
 from betahat.core.problems import RefusalError, listed, pointer_to, quoted, suggestion
+from betahat.tables.numbers import NUMBER
 from betahat.tables.source import Cells
 from betahat_schemas.data import Codes, Coding, Contrasts, Variable
 
-NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+#: Puts ASCII punctuation before digits and letters.
+_PUNCTUATION_FIRST = {code: f"\0{chr(code)}" for code in range(128) if not chr(code).isalnum()}
 
 
 def tidy(value: Level) -> Level:
     """A value with its text trimmed and its accents composed."""
     return unicodedata.normalize("NFC", value.strip()) if isinstance(value, str) else value
+
+
+def tidy_all(values: Sequence[Level | None]) -> list[Level | None]:
+    """`tidy` of each value, with None for blank text."""
+    return [
+        ((value.strip() if value.isascii() else tidy(value)) or None)
+        if type(value) is str
+        else value
+        for value in values
+    ]
 
 
 class Lookup:
@@ -61,26 +73,25 @@ def core_coding(coding: Coding | None) -> str | CustomCoding:
 
 def categorical(name: str, cells: Cells, variable: Variable) -> Categorical:
     """A factor from tidied cells. A refusal's `row` is a position in the cells."""
-    present = [value for value in cells.values if value is not None]
-    levels = _declared(name, variable) if variable.levels else _observed(name, present, variable)
-    lookup = Lookup(levels, variable.ignore_case)
-    codes = [-1 if value is None else lookup.find(value) for value in cells.values]
-    for code, value in enumerate(cells.values):
-        if value is not None and codes[code] < 0:
-            raise RefusalError(
-                "unknown_level",
-                f"Column {quoted(name)} holds {quoted(label_of(value))}, which is not one of its "
-                f"levels. {suggestion(label_of(value), [label_of(level) for level in levels])}",
-                column=name,
-                row=int(np.argmax(cells.codes == code)),
-            )
+    if len(cells.values) > 1000:
+        budget.claim(seconds=len(cells.values) * 2e-6)
+    spellings = [None if value is None else label_of(value) for value in cells.values]
+    if variable.levels:
+        levels = _declared(name, variable)
+        codes = _positions(name, cells, levels, variable)
+    else:
+        spelt = {s: v for s, v in zip(spellings, cells.values, strict=True) if s and v is not None}
+        positions = _observed(name, spelt, variable.ignore_case)
+        codes = [-1 if spelling is None else positions[spelling] for spelling in spellings]
+        first = {position: label for label, position in reversed(positions.items())}
+        levels = [spelt[first[position]] for position in range(len(first))]
     labels = tuple(variable.labels or map(label_of, levels))
     if len(labels) != len(levels):
         detail = f"Column {quoted(name)} has {len(levels)} levels, but {len(labels)} labels."
         raise RefusalError("invalid_request", detail, pointer_to("variables", name, "labels"), name)
     reference = 0
     if variable.reference is not None:
-        reference = lookup.find(variable.reference)
+        reference = Lookup(levels, variable.ignore_case).find(variable.reference)
         if reference < 0 and (reference := find_level(levels, labels, variable.reference)) < 0:
             wanted = label_of(variable.reference)
             raise RefusalError(
@@ -110,26 +121,46 @@ def _declared(name: str, variable: Variable) -> list[Level]:
     return levels
 
 
-def _observed(name: str, values: list[Level], variable: Variable) -> list[Level]:
-    """The values in R's order, one for each spelling."""
-    spelt = {label_of(value): value for value in values}
-    if all(NUMBER.fullmatch(label) for label in spelt):
-        return [spelt[label] for label in sorted(spelt, key=lambda label: (float(label), label))]
+def _positions(name: str, cells: Cells, levels: list[Level], variable: Variable) -> list[int]:
+    lookup = Lookup(levels, variable.ignore_case)
+    codes = [-1 if value is None else lookup.find(value) for value in cells.values]
+    unknown = [code < 0 and v is not None for code, v in zip(codes, cells.values, strict=True)]
+    if any(unknown):
+        row = int(np.array(unknown)[cells.codes].argmax())
+        word = cells.label_at(row)
+        raise RefusalError(
+            "unknown_level",
+            f"Column {quoted(name)} holds {quoted(word)}, which is not one of its levels. "
+            + suggestion(word, [label_of(level) for level in levels]),
+            column=name,
+            row=row,
+        )
+    return codes
+
+
+def _observed(name: str, labels: Collection[str], ignore_case: bool) -> dict[str, int]:
+    """Each spelling's position among the levels, in R's order."""
+    if all(map(NUMBER.fullmatch, labels)):
+        return {label: i for i, label in enumerate(sorted(sorted(labels), key=float))}
+    positions: dict[str, int] = {}
     folded: dict[str, str] = {}
-    for label in sorted(spelt, key=_collation):
+    for label in sorted(labels, key=_collation):
         first = folded.setdefault(label.casefold(), label)
-        if first != label and not variable.ignore_case:
+        if first != label and not ignore_case:
             raise RefusalError(
                 "ambiguous_levels",
                 f"Column {quoted(name)} holds both {quoted(label)} and {quoted(first)}. In "
                 "variables, set its ignore_case to merge them, or list its levels to keep both.",
                 column=name,
             )
-    return [spelt[label] for label in folded.values()]
+        positions[label] = positions.get(first, len(folded) - 1)
+    return positions
 
 
 def _collation(label: str) -> tuple[str, str, str]:
     """Punctuation, digits, then letters; accents and case only break ties."""
-    folded = unicodedata.normalize("NFKD", label.casefold())
-    ranked = (("1" if c.isalnum() else "0") + c for c in folded if not unicodedata.combining(c))
-    return "".join(ranked), folded, label.swapcase()
+    folded = bare = label.casefold()
+    if not label.isascii():
+        folded = unicodedata.normalize("NFKD", folded)
+        bare = "".join(c for c in folded if not unicodedata.combining(c))
+    return bare if bare.isalnum() else bare.translate(_PUNCTUATION_FIRST), folded, label.swapcase()

@@ -2,29 +2,31 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 import numpy as np
 
-from betahat.core import budget
 from betahat.core.arrays import Flags, Ints
-from betahat.core.columns import Categorical, Column, Frame, Numeric, Sample
+from betahat.core.columns import Categorical, Column, Frame, Level, Numeric, Sample
 from betahat.core.problems import Notice, RefusalError, listed, pointer_to, quoted, suggestion
-from betahat.tables.column_types import typed
-from betahat.tables.source import RawColumn, Source
-from betahat_schemas.data import Variable
+from betahat.tables.json_values import json_values
+from betahat.tables.reader import Reader
+from betahat.tables.source import Source
+from betahat_schemas.data import DataSpec, Variable
 
-_UNDECLARED = Variable()
+_NO_DATA = Source((), lambda name: np.empty(0))
 
 
-@dataclass
-class _Decoded:
-    """What has been read so far, shared by every view of one source."""
+@dataclass(frozen=True)
+class _Selection:
+    """Some columns of the whole table, with the levels that its usable rows have."""
 
-    raw: dict[str, RawColumn] = field(default_factory=dict)
-    typed: dict[tuple[str, bool], tuple[Column, Notice | None]] = field(default_factory=dict)
-    #: The rows that are not excluded; known once a column has been read.
-    rows: Ints | None = None
+    frame: Frame
+    #: For each column with missing values, where they are.
+    gaps: Mapping[str, Flags]
+    notices: Sequence[Notice]
 
 
 class Table:
@@ -35,26 +37,36 @@ class Table:
         source: Source | None = None,
         variables: Mapping[str, Variable] | None = None,
         exclude_rows: Sequence[int] = (),
+        earlier: Reader | None = None,
     ) -> None:
         self.has_data = source is not None
-        self.source = source or Source((), lambda name: np.empty(0))
+        self.source = source or _NO_DATA
         for name in variables or ():
             self.require(name, pointer_to("variables", name))
-        self.variables = {**self.source.variables, **(variables or {})}
+        declared = _merged(earlier.requested if earlier else self.source.variables, variables or {})
+        self.reader = Reader(self.source, declared, exclude_rows, earlier)
+        self.variables = self.reader.variables
         self.exclude_rows = exclude_rows
-        self.notices = [notice for notice in self.source.notices if not notice.columns]
-        self._decoded = _Decoded()
+        self.notices = list(self.source.notices)
         self._used: set[str] = set()
         self._part: Ints | None = None
+        self._selections: dict[tuple[tuple[str, ...], tuple[str, ...]], _Selection] = {}
 
     def view(self, part: Ints | None = None) -> "Table":
-        """The same data for another analysis, or only the given positions in `rows`.
+        """The same data for another analysis, or only some positions in `rows`, ascending.
 
         A part keeps the types, levels and reference of the whole.
         """
         view = copy(self)
         view.notices, view._used, view._part = [], set(), part
         return view
+
+    def redeclared(self, variables: Mapping[str, Variable], exclude_rows: Sequence[int]) -> "Table":
+        """The same data under further declarations, which win field by field."""
+        if not (variables or exclude_rows):
+            return self
+        source = self.source if self.has_data else None
+        return Table(source, variables, [*exclude_rows, *self.exclude_rows], self.reader)
 
     @property
     def names(self) -> Collection[str]:
@@ -63,8 +75,12 @@ class Table:
     @property
     def rows(self) -> Ints:
         """The number in the request of each row that `column` returns."""
-        rows = self._all_rows()
-        return rows if self._part is None else rows[self._part]
+        return self.reader.rows if self._part is None else self.reader.rows[self._part]
+
+    def require_data(self, spec: DataSpec[Any]) -> None:
+        """Refuse a request that lacks the data that it needs."""
+        if spec.needs_data and not self.has_data:
+            raise RefusalError("invalid_request", "'data' is required.", "/data")
 
     def require(self, name: str, pointer: str | None = None, position: int | None = None) -> None:
         """Refuse a name that is no column. `pointer` is where the request gives it."""
@@ -90,6 +106,14 @@ class Table:
         column = self._whole_factor(name, pointer)
         return column if self._part is None else column.take(self._part)
 
+    def as_sent(self, name: str, rows: Ints | None = None) -> list[Level | None]:
+        """A column's values before typing, for JSON: in all of `rows`, or in those given."""
+        raw, _, notices = self.reader.untyped(name)
+        self._use(name, notices)
+        if rows is not None or self._part is not None:
+            raw = raw[np.searchsorted(self.reader.rows, self.rows if rows is None else rows)]
+        return json_values(name, raw)
+
     def complete(
         self, names: Iterable[str], factors: Iterable[str] = (), keep: Flags | None = None
     ) -> Frame:
@@ -97,83 +121,44 @@ class Table:
 
         `keep` flags further conditions on `rows`, such as a weight above zero.
         """
-        whole = Frame(
-            {name: self._whole(name, False) for name in names},
-            rows=np.empty(0, np.intp),
-            factors={name: self._whole_factor(name) for name in factors},
-        )
-        whole = replace(whole, rows=self._all_rows())
-        gaps = {c.name: c.missing for c in (*whole.columns.values(), *whole.factors.values())}
-        gaps = {name: flags for name, flags in gaps.items() if flags.any()}
-        usable = np.ones(len(whole), dtype=bool)
-        for flags in gaps.values():
-            usable &= ~flags
-        part = slice(None) if self._part is None else self._part
-        if dropped := int(np.count_nonzero(~usable[part])):
-            causes = [name for name, flags in gaps.items() if flags[part].any()]
-            message = f"Dropped {dropped} row(s) with a missing value in {listed(causes)}."
-            self.notices.append(Notice("rows_dropped", message, columns=causes))
-        positions = np.arange(len(whole))[part]
-        positions = positions[usable[part] if keep is None else usable[part] & keep]
-        # A part takes its levels from the whole, so a coefficient means the same in every part.
-        basis = positions if self._part is None else np.flatnonzero(usable)
-        settled = Frame(
-            {n: self._with_levels_in(c, basis) for n, c in whole.columns.items()},
-            whole.rows,
-            {n: c.with_levels(c.take(basis).counts > 0) for n, c in whole.factors.items()},
-        )
-        frame = settled if len(positions) == len(whole) else settled.take(positions)
-        return replace(frame, is_part=self._part is not None)
+        names, factors = tuple(names), tuple(factors)
+        self.source.expect(names + factors)
+        columns = {name: self._whole(name, False) for name in names}
+        whole = {name: self._whole_factor(name) for name in factors}
+        part = self._part
+        if part is None:
+            selection = _select(Frame(columns, self.reader.rows, whole), keep)
+        elif (known := self._selections.get((names, factors))) is not None:
+            selection = known
+        else:  # a part takes its levels from the whole, so a coefficient means the same in each
+            selection = _select(Frame(columns, self.reader.rows, whole), None)
+            self._selections[names, factors] = selection
+        gaps = selection.gaps
+        if part is not None:
+            gaps = {name: flags for name in gaps if (flags := gaps[name][part]).any()}
+        if gaps:
+            dropped = np.count_nonzero(~_usable(gaps, None))
+            message = f"Dropped {dropped} row(s) with a missing value in {listed(gaps)}."
+            self.notices.append(Notice("rows_dropped", message, columns=list(gaps)))
+        self.notices += selection.notices
+        frame = selection.frame
+        if gaps or keep is not None:
+            positions = np.flatnonzero(_usable(gaps, keep))
+            frame = frame.take(positions if part is None else part[positions])
+        elif part is not None:
+            frame = frame.take(part)
+        return Frame(frame.columns, frame.rows, frame.factors, is_part=part is not None)
 
     def sample(self, used: Ints) -> Sample:
         """The `sample` block of an analysis that used these rows."""
-        if self._part is None:
-            self._all_rows()
-            sent = np.arange(len(next(iter(self._decoded.raw.values()), ())))
-        else:
-            sent = self.rows
-        if len(used) == len(sent):
-            return Sample(len(sent), len(sent), 0, [])
-        dropped = sent[np.isin(sent, used, invert=True)]
-        return Sample(len(sent), len(used), len(dropped), dropped[:1000].tolist())
-
-    def _with_levels_in(self, column: Column, positions: Ints) -> Column:
-        if isinstance(column, Numeric) or (seen := column.take(positions).counts > 0).all():
-            return column
-        lost = [label for label, kept in zip(column.labels, seen, strict=True) if not kept]
-        message = f"No row that is used has {quoted(column.name)} at {listed(lost)}."
-        if not seen[column.reference] and seen.any():
-            message += f" The reference is {quoted(column.labels[int(seen.argmax())])} instead."
-        self.notices.append(Notice("unused_level", message, columns=[column.name]))
-        return column.with_levels(seen)
-
-    def _all_rows(self) -> Ints:
-        if self._decoded.rows is None:
-            if not self._decoded.raw and self.names:
-                self._raw(next(iter(self.names)))
-            count = len(next(iter(self._decoded.raw.values()), ()))
-            for index, row in enumerate(self.exclude_rows):
-                if row >= count:
-                    detail = f"There is no row {row}: the data has {count}, numbered from 0."
-                    raise RefusalError("invalid_request", detail, pointer_to("exclude_rows", index))
-            rows = np.arange(count)
-            self._decoded.rows = np.delete(rows, self.exclude_rows) if self.exclude_rows else rows
-        return self._decoded.rows
-
-    def _raw(self, name: str) -> RawColumn:
-        read = self._decoded.raw
-        if name not in read:
-            raw = self.source.read(name)
-            first, count = next(((n, len(c)) for n, c in read.items()), (name, len(raw)))
-            if len(raw) != count:
-                detail = (
-                    f"Column {quoted(name)} has {len(raw)} values, but {quoted(first)} has "
-                    f"{count}. Give every column the same length, with null where one is missing."
-                )
-                raise RefusalError("ragged_data", detail, column=name)
-            budget.require("max_cells", count * (len(read) + 1), "cells", "/data")
-            read[name] = raw
-        return read[name]
+        total = self.reader.row_count if self._part is None else len(self._part)
+        if len(used) == total:
+            return Sample(total, total, 0, [])
+        sent = np.arange(total) if self._part is None else self.rows
+        is_dropped = np.ones(total, dtype=bool)
+        is_dropped[used if self._part is None else np.searchsorted(sent, used)] = False
+        dropped = sent[is_dropped]
+        return Sample(total, len(used), len(dropped), dropped[:1000].tolist())
 
     def _whole_factor(self, name: str, pointer: str | None = None) -> Categorical:
         column = self._whole(name, True, pointer)
@@ -182,27 +167,45 @@ class Table:
 
     def _whole(self, name: str, as_factor: bool, pointer: str | None = None) -> Column:
         self.require(name, pointer)
-        if (name, as_factor) not in self._decoded.typed:
-            self._decoded.typed[name, as_factor] = self._type(name, as_factor)
-        column, notice = self._decoded.typed[name, as_factor]
-        if name not in self._used:
-            self._used.add(name)
-            self.notices += [guess for guess in self.source.notices if name in guess.columns]
-            self.notices += [notice] if notice else []
+        column, notices = self.reader.column(name, as_factor)
+        self._use(name, notices)
         return column
 
-    def _type(self, name: str, as_factor: bool) -> tuple[Column, Notice | None]:
-        variable = self.variables.get(name, _UNDECLARED)
-        if as_factor:
-            variable = variable.model_copy(update={"type": "categorical"})
-        rows = None
-        try:
-            raw = self._raw(name)
-            rows = self._all_rows()
-            return typed(name, raw[rows] if self.exclude_rows else raw, variable)
-        except RefusalError as refusal:
-            if refusal.row is not None and rows is not None:
-                refusal.row = int(rows[refusal.row])
-                refusal.detail += f" See row {refusal.row}."
-            refusal.pointer = refusal.pointer or self.source.pointer(name, refusal.row)
-            raise
+    def _use(self, name: str, notices: Sequence[Notice]) -> None:
+        if name not in self._used:
+            self._used.add(name)
+            self.notices += notices
+
+
+def _merged(base: Mapping[str, Variable], more: Mapping[str, Variable]) -> dict[str, Variable]:
+    return {**base, **{n: v.over(base[n]) if n in base else v for n, v in more.items()}}
+
+
+def _usable(gaps: Mapping[str, Flags], keep: Flags | None) -> Flags:
+    conditions = [~flags for flags in gaps.values()] + ([] if keep is None else [keep])
+    return reduce(np.logical_and, conditions)
+
+
+def _select(frame: Frame, keep: Flags | None) -> _Selection:
+    every = (*frame.columns.values(), *frame.factors.values())
+    gaps = {column.name: flags for column in every if np.count_nonzero(flags := column.missing)}
+    usable = _usable(gaps, keep) if gaps or keep is not None else None
+
+    def seen_in(column: Categorical) -> Flags:
+        return (column if usable is None else column.take(usable)).counts > 0
+
+    columns, notices = dict(frame.columns), []
+    for name, column in frame.columns.items():
+        if isinstance(column, Categorical) and not (seen := seen_in(column)).all():
+            columns[name] = column.with_levels(seen)
+            notices.append(_unused_levels(column, seen))
+    factors = {name: column.with_levels(seen_in(column)) for name, column in frame.factors.items()}
+    return _Selection(Frame(columns, frame.rows, factors), gaps, notices)
+
+
+def _unused_levels(column: Categorical, seen: Flags) -> Notice:
+    lost = [label for label, kept in zip(column.labels, seen, strict=True) if not kept]
+    message = f"No row that is used has {quoted(column.name)} at {listed(lost)}."
+    if not seen[column.reference] and seen.any():
+        message += f" The reference is {quoted(column.labels[int(seen.argmax())])} instead."
+    return Notice("unused_level", message, columns=[column.name])

@@ -1,16 +1,13 @@
 """Draws a random sample of rows."""
 
 import secrets
-from math import isnan
 
 import numpy as np
 
 from betahat.analyses.findings import Findings
 from betahat.core import budget
 from betahat.core.basics.sampling import draw
-from betahat.core.columns import Level
 from betahat.core.problems import Notice, RefusalError, listed, quoted
-from betahat.tables.source import Cells, RawColumn
 from betahat.tables.table import Table
 from betahat_schemas.basics.sampling import RandomSample
 
@@ -35,22 +32,7 @@ def run(spec: RandomSample, table: Table) -> Findings:
             message = f"The sample is too small to have {quoted(strata.name)} at {listed(labels)}."
             notices.append(Notice("unused_level", message, columns=[strata.name]))
     rows = frame.rows[drawn]
-    data = {name: _as_sent(table._raw(name)[rows]) for name in table.names}
+    table.source.expect(table.names)
+    data = {name: table.as_sent(name, rows) for name in table.names}
     fields = {"rows": rows, "data": data, "seed": seed, "sample": table.sample(frame.rows)}
     return Findings(fields, notices)
-
-
-def _as_sent(column: RawColumn) -> list[Level | None]:
-    """The values for JSON, with whole numbers written without a decimal point."""
-    if isinstance(column, Cells):
-        distinct = [_plain(value) for value in column.values]
-        return [distinct[code] for code in column.codes.tolist()]
-    return [_plain(value) for value in column.tolist()]
-
-
-def _plain(value: Level | None) -> Level | None:
-    if not isinstance(value, float):
-        return value
-    if isnan(value):
-        return None
-    return int(value) if value.is_integer() and abs(value) <= 2**53 else value

@@ -1,0 +1,137 @@
+"""Runs several analyses on one table, group by group."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from betahat import __version__
+from betahat.analyses.problems import internal_error, problem_of
+from betahat.analyses.registry import analyse
+from betahat.analyses.validation import validated
+from betahat.core import budget
+from betahat.core.arrays import Ints
+from betahat.core.columns import Sample
+from betahat.core.problems import RefusalError, pointer_to, quoted, suggestion
+from betahat.tables.table import Table
+from betahat_schemas.analyses import ANALYSES
+from betahat_schemas.base import Spec
+from betahat_schemas.batch import RESULTS, AnalysesSpec, BatchItem, BatchReply, BatchResult
+from betahat_schemas.data import DataSpec
+
+
+@dataclass(frozen=True)
+class _Group:
+    labels: dict[str, str]
+    #: Its rows' numbers in the request, ascending; None for the whole table.
+    rows: Ints | None
+
+
+@dataclass(frozen=True)
+class _Job:
+    """An item that is ready to run on any group."""
+
+    spec: Spec[Any]
+    table: Table
+
+    def run(self, group: _Group) -> Any:
+        table, part = self.table, None
+        if group.rows is not None and table.has_data:
+            part = np.searchsorted(table.rows, group.rows)
+            if table.exclude_rows:
+                part = part[np.searchsorted(table.rows, group.rows, "right") > part]
+        return analyse(self.spec, table.view(part))
+
+
+def run_batch(spec: AnalysesSpec[Any], table: Table) -> BatchReply:
+    """Each result's `result` is the typed reply of its analysis."""
+    items = [item if isinstance(item, BatchItem) else BatchItem.of(item) for item in spec.analyses]
+    budget.require("max_batch_items", len(items), "analyses", "/analyses")
+    for index, item in enumerate(items):
+        if item.analysis not in ANALYSES:
+            detail = f"There is no analysis {quoted(item.analysis)}. "
+            pointer = pointer_to("analyses", index, "analysis")
+            raise RefusalError(
+                "invalid_request", detail + suggestion(item.analysis, ANALYSES), pointer
+            )
+    groups, sample = _groups(table, spec.by, len(items)) if spec.by else ([_Group({}, None)], None)
+    budget.claim(seconds=len(groups) * len(items) * 1e-3, pointer="/analyses")
+    jobs = [_prepared(item, table) for item in items]
+    results = [
+        _result(item, index, job, group)
+        for group in groups
+        for index, (item, job) in enumerate(zip(items, jobs, strict=True))
+    ]
+    fields = {"version": __version__, "warnings": table.notices, "sample": sample}
+    reply = BatchReply.model_validate({**fields, "results": []})
+    reply.results = results
+    return reply
+
+
+def _groups(table: Table, by: list[str], items: int) -> tuple[list[_Group], Sample]:
+    """The combinations that occur, with the first column's levels changing slowest."""
+    for index, name in enumerate(by):
+        table.require(name, pointer_to("by", index))
+    frame = table.complete((), by)
+    if not len(frame):
+        raise RefusalError("too_few_rows", "No row has a value in every column of by.", "/by")
+    factors = frame.factors.values()
+    budget.claim(seconds=len(frame) * len(factors) * 1e-7, pointer="/by")
+    order = np.lexsort([factor.codes for factor in reversed(list(factors))])
+    changes = np.any([np.diff(factor.codes[order]) for factor in factors], axis=0)
+    starts = np.flatnonzero(changes) + 1
+    budget.require("max_batch_items", (len(starts) + 1) * items, "results", "/by")
+    groups = [
+        _Group({f.name: f.labels[f.codes[part[0]]] for f in factors}, frame.rows[part])
+        for part in np.split(order, starts)
+    ]
+    return groups, table.sample(frame.rows)
+
+
+def _prepared(item: BatchItem, table: Table) -> _Job | RefusalError:
+    try:
+        spec = validated(ANALYSES[item.analysis], item.model_extra or {})
+        if not isinstance(spec, DataSpec) or spec.uses_summaries:
+            return _Job(spec, Table())
+        table.require_data(spec)
+        return _Job(spec, table.redeclared(spec.variables, spec.exclude_rows))
+    except RefusalError as refusal:
+        return replace(refusal)
+
+
+def _result(item: BatchItem, index: int, job: _Job | RefusalError, group: _Group) -> BatchResult:
+    reply = problem = None
+    try:
+        if isinstance(job, RefusalError):
+            raise replace(job)
+        reply = job.run(group)
+    except RefusalError as refusal:
+        first, *others = _relocated(refusal, index, item)
+        problem = problem_of(replace(first, others=others))
+    except (budget.LongJobError, MemoryError):
+        raise
+    except Exception:
+        logging.getLogger(__name__).exception("An analysis in a batch failed")
+        problem = problem_of(internal_error())
+    return RESULTS[item.analysis].model_construct(
+        id=item.id,
+        analysis=item.analysis,
+        group=group.labels,
+        status=problem.status if problem else 200,
+        result=reply,
+        error=problem,
+    )
+
+
+def _relocated(refusal: RefusalError, index: int, item: BatchItem) -> Iterator[RefusalError]:
+    """The mistakes, pointing into the item unless they lie in what the batch gave it."""
+    own = item.model_extra or {}
+    for mistake in (refusal, *refusal.others):
+        field, name, *_ = [*(mistake.pointer or "").split("/")[1:], "", ""]
+        is_shared = field in ("data", "exclude_rows", "variables") and field not in own
+        if field == "variables" and name and isinstance(own.get(field), dict):
+            is_shared = f"/{name}" not in map(pointer_to, own[field])
+        inside = pointer_to("analyses", index) + (mistake.pointer or "")
+        yield mistake if is_shared else replace(mistake, pointer=inside)

@@ -1,0 +1,53 @@
+"""Opens a file of any supported format, which its content decides and never its name."""
+
+import re
+
+from betahat.core.problems import quoted
+from betahat.tables.files.delimited import delimited_source
+from betahat.tables.files.documents import json_file_source
+from betahat.tables.files.failures import unreadable
+from betahat.tables.source import Source
+from betahat_schemas.data import FileOptions
+
+_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]\[])')
+_STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01")
+_NOT_READ = {
+    b"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password. Save it as a plain .xlsx",
+    b"\x1f\x8b": "compressed. Unpack it, or compress the request with Content-Encoding: gzip",
+    b"%PDF-": "a PDF. Send the table as CSV or xlsx",
+}
+
+
+def file_source(data: bytes, options: FileOptions | None = None) -> Source:
+    """The columns of a file. A format's library is imported only when a file needs it."""
+    options = options or FileOptions()
+    if data.startswith(b"PK\x03\x04"):
+        from betahat.tables.files.workbook import workbook_source
+
+        return workbook_source(data, options)
+    if data.startswith((b"$FL2", b"$FL3")) or _STATA.match(data):
+        from betahat.tables.files.labelled import labelled_source
+
+        return labelled_source(data, options, is_spss=data.startswith(b"$FL"))
+    if data.startswith((b"PAR1\x15", b"ARROW1\0\0", b"\xff\xff\xff\xff")):
+        from betahat.tables.files.columnar import columnar_source
+
+        return columnar_source(data)
+    for signature, what in _NOT_READ.items():
+        if data.startswith(signature):
+            raise unreadable(f"The file is {what}.")
+    text = _decoded(data, options.encoding)
+    if _JSON.match(text):
+        return json_file_source(text)
+    return delimited_source(text, data, options)
+
+
+def _decoded(data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        raise unreadable(
+            f"The file is not text in the encoding {quoted(encoding)}. Save it as UTF-8, or give "
+            "file.encoding, such as cp1252 for Excel's CSV or utf-16 for its Unicode text.",
+            "/file/encoding",
+        ) from None

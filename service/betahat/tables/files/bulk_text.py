@@ -1,0 +1,121 @@
+"""Long delimited files, of which polars parses only the columns that are used."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+import polars as pl
+
+from betahat.core import budget
+from betahat.tables.files.failures import reading
+from betahat.tables.files.layout import Layout
+from betahat.tables.files.series import floats, text_cells
+from betahat.tables.numbers import has_leading_zeros
+from betahat.tables.source import Passes, RawColumn
+
+_MISSING = ["", "NA", "#N/A"]
+_WHOLE = r"^-?(0|[1-9][0-9]{0,14})$"
+
+
+class BulkText:
+    """The rows below the header. `sample` is the first of them, and `footer` counts the last."""
+
+    def __init__(
+        self,
+        data: bytes,
+        delimiter: str,
+        marks: str,
+        layout: Layout,
+        sample: Sequence[Sequence[str]],
+        width: int,
+        footer: int,
+    ) -> None:
+        self._data, self._delimiter, self._marks = data, delimiter, marks
+        self._layout, self._width, self._footer = layout, width, footer
+        self._sample = list(zip_longest(*sample, fillvalue=""))
+        self._keep: pl.Series | None = None
+        self._count = self._cells = 0
+        self._passes = Passes(layout.columns, self._fetch)
+
+    def is_regular(self) -> bool:
+        """Whether polars splits the file as its first lines were split, with no row too long.
+
+        Also finds the empty rows. Any other file takes the slower reader, which names the line.
+        """
+        budget.claim(seconds=0.2 + len(self._data) * 2e-9, pointer="/data")
+        first, beyond = "0", str(self._width)
+        try:
+            edges = self._scan({}).select(first, beyond).collect()
+            is_blank = edges.select(_is_blank(first)).to_series()
+            if is_blank.any():
+                is_blank = self._scan({}).select(_is_blank("*")).collect().to_series()
+            start = self._scan({}).head(len(self._sample[0]) if self._sample else 0).collect()
+        except pl.exceptions.PolarsError:
+            return False
+        self._keep = ~is_blank if is_blank.any() else None
+        self._count = len(edges) - int(is_blank.sum()) - self._footer
+        return edges.select(_is_blank(beyond).all()).item() and all(
+            [(cell or "").strip() for cell in start[str(i)]][:-1]
+            == ["" if cell in _MISSING else cell.strip() for cell in cells][:-1]
+            for i, cells in enumerate(self._sample[: self._width])
+        )
+
+    def expect(self, names: Iterable[str]) -> None:
+        self._passes.expect(names)
+
+    def read(self, name: str) -> RawColumn:
+        self._layout.position(name)
+        series = self._passes[name]
+        return text_cells(series) if series.dtype == pl.String else floats(series)
+
+    def _scan(self, types: dict[str, type[pl.DataType]]) -> pl.LazyFrame:
+        return pl.scan_csv(
+            self._data,
+            has_header=False,
+            separator=self._delimiter,
+            skip_rows=self._layout.start,
+            schema={str(i): types.get(str(i), pl.String) for i in range(self._width + 1)},
+            null_values=_MISSING,
+            decimal_comma=self._marks == "," and self._delimiter != ",",
+            truncate_ragged_lines=True,
+            missing_columns="insert",
+            extra_columns="ignore",
+        )
+
+    def _fetch(self, names: list[str]) -> dict[str, pl.Series]:
+        keys = [str(self._layout.columns[name][0]) for name in names]
+        cells = self._count * len(names)
+        budget.require("max_cells", cells, "cells", "/data")
+        budget.claim(seconds=len(self._data) * 1e-9 + cells * 4e-8, memory=cells * 30)
+        decimals: dict[str, type[pl.DataType]] = {
+            key: pl.Float64 for key in keys if self._holds_decimals(int(key))
+        }
+        with reading("text"):
+            try:
+                frame = self._scan(decimals).select(keys).collect()
+            except pl.exceptions.ComputeError:  # a word among the numbers
+                frame = self._scan({}).select(keys).collect()
+        frame = (frame if self._keep is None else frame.filter(self._keep)).head(self._count)
+        return {name: _whole_numbers(frame[key]) for name, key in zip(names, keys, strict=True)}
+
+    def _holds_decimals(self, position: int) -> bool:
+        """Whether the sample shows plain decimals. Whole numbers could yet turn out to be codes."""
+        if position >= len(self._sample) or len(self._marks) > 1:
+            return False
+        cells = [cell for cell in self._sample[position] if cell not in _MISSING]
+        plain = re.compile(rf"-?\d+([{self._marks}]\d+)?([eE][-+]?\d+)?")
+        has_mark = any(self._marks in cell for cell in cells)
+        return has_mark and all(map(plain.fullmatch, cells)) and not has_leading_zeros(cells)
+
+
+def _is_blank(columns: str) -> pl.Expr:
+    return pl.all_horizontal(pl.col(columns).str.strip_chars().fill_null("") == "")
+
+
+def _whole_numbers(series: pl.Series) -> pl.Series:
+    """Text that is all plain whole numbers, as numbers."""
+    if series.dtype == pl.String and all(
+        s.str.contains(_WHOLE).all() for s in (series[:99], series)
+    ):
+        return series.cast(pl.Float64)
+    return series

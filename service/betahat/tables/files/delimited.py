@@ -1,0 +1,132 @@
+"""CSV, TSV and their like."""
+
+import codecs
+import csv
+import re
+from collections.abc import Sequence
+from itertools import islice, zip_longest
+
+from betahat.core import budget
+from betahat.core.problems import Notice, quoted
+from betahat.tables.files.dialect import declared_delimiter, guess_delimiter, guess_marks, split
+from betahat.tables.files.failures import unreadable
+from betahat.tables.files.grid import data_rows, written_source
+from betahat.tables.files.layout import SAMPLE_ROWS, Layout, Row, find_footer, find_layout, is_blank
+from betahat.tables.source import Cells, RawColumn, Source, cells_of
+from betahat_schemas.data import FileOptions
+
+#: Files longer than this go to polars, which is far quicker once it is loaded.
+BULK = 2**19
+
+_BARE_MISSING = frozenset({"NA", "#N/A"})
+#: In quotes, NA is text. A control character, which trimming later removes, marks it so.
+_QUOTED_MISSING = re.compile(r'(?<!")"(NA|#N/A)"(?!")')
+_Rows = list[list[str]]
+
+csv.field_size_limit(2**30)  # the limit on a request's size already bounds a field
+
+
+def delimited_source(text: str, data: bytes, options: FileOptions) -> Source:
+    """The table in `text`, which was decoded from `data`."""
+    if text.count("\0", 0, 1000) > min(len(text), 1000) / 5:
+        detail = "The file is not CSV, xlsx, SPSS, Stata, Parquet, Arrow or JSON. If it is text, "
+        raise unreadable(detail + "give file.encoding, such as utf-16-le.")
+    is_as_sent = codecs.lookup(options.encoding).name == "utf-8"
+    if '"' in text and ('"NA"' in text or '"#N/A"' in text):
+        text, is_as_sent = _QUOTED_MISSING.sub('"\\1\x1f"', text), False
+    head = _whole_lines(text, BULK)
+    declared = declared_delimiter(head)
+    delimiter = options.delimiter or declared or guess_delimiter(head)
+    rows = list(islice(split(head, delimiter), (options.header_row or 0) + SAMPLE_ROWS))
+    if declared:
+        rows[0] = []
+    layout, width = _layout(rows, options.header_row)
+    marks = options.decimal or guess_marks(rows[layout.start :], delimiter)
+    notices = []
+    if not (options.delimiter or declared or delimiter == ",") and len(layout.columns) > 1:
+        notices.append(_guess(f"{delimiter!r} was taken as the delimiter", "delimiter"))
+    if marks == "," and not options.decimal:
+        notices.append(_guess("',' was taken as the decimal mark", "decimal"))
+    is_given = options.decimal is not None
+    if len(head) < len(text) and "\n" in head and delimiter != " ":
+        from betahat.tables.files.bulk_text import BulkText
+
+        tail = list(split(text[-(2**16) :].partition("\n")[2], delimiter))
+        footer, footnotes = find_footer(tail, layout)
+        data = data if is_as_sent else text.encode(errors="replace")
+        bulk = BulkText(data, delimiter, marks, layout, rows[layout.start :], width, footer)
+        if bulk.is_regular():
+            return written_source(
+                layout,
+                lambda name: _bare(bulk.read(name)),
+                notices + footnotes,
+                marks,
+                is_given,
+                bulk.expect,
+            )
+    columns, footnotes = _columns(text, delimiter, layout, width)
+    return written_source(
+        layout,
+        lambda name: _bare(cells_of(columns[layout.position(name)])),
+        notices + footnotes,
+        marks,
+        is_given,
+    )
+
+
+def _guess(what: str, option: str) -> Notice:
+    return Notice("file_guess", f"{what}. Set file.{option} to choose another.")
+
+
+def _whole_lines(text: str, size: int) -> str:
+    """The start of the text, with enough lines to guess from even if they are very long."""
+    end = size
+    for _ in range(10):
+        end = text.find("\n", end) + 1 or len(text)
+    return text[:end]
+
+
+def _layout(rows: _Rows, header: int | None) -> tuple[Layout, int]:
+    """The layout, and how many fields a row may fill."""
+    layout = find_layout(rows, header)
+    width = len(rows[layout.header])
+    below = [row for row in rows[layout.start :] if not is_blank(row)]
+    if below and all(len(row) == width + 1 and row[0] for row in below):
+        starts = [row[0] for row in below]
+        is_named = starts[0] == "1" or not any(start[-1].isdigit() for start in starts)
+        if is_named and len(set(starts)) == len(starts) and any(row[-1].strip() for row in below):
+            return find_layout(rows, layout.header, has_row_names=True), width + 1
+    return layout, width
+
+
+def _columns(
+    text: str, delimiter: str, layout: Layout, width: int
+) -> tuple[list[Sequence[str]], list[Notice]]:
+    lines = text.count("\n") or text.count("\r")
+    budget.claim(seconds=len(text) * 4e-8, memory=len(text) * 15 + lines * 100, pointer="/data")
+    everything: list[Row] = list(split(text + "\n\x1e", delimiter))
+    if everything.pop() != ["\x1e"]:
+        raise unreadable(f"Line {len(everything) + 1} of the file opens a quote that never closes.")
+    rows, notices = data_rows(everything, layout)
+    budget.require("max_cells", len(rows) * width, "cells", "/data")
+    for row in rows:
+        if len(row) > width and not is_blank(row[width:]):
+            raise unreadable(
+                f"Line {everything.index(row) + 1} of the file has {len(row)} fields, but "
+                f"its header has {width}. Put quotes round any value that holds "
+                f"{quoted(delimiter)}, or give file.delimiter or file.header_row."
+            )
+    last = max(max(positions) for positions in layout.columns.values())
+    if short := sum(len(row) <= last for row in rows):
+        message = f"{short} row(s) have fewer fields than the header; their last are missing."
+        notices.append(Notice("file_guess", message))
+    columns: list[Sequence[str]] = list(zip_longest(*rows, fillvalue=""))  # type: ignore[arg-type]
+    return columns + [[""] * len(rows)] * (last + 1 - len(columns)), notices
+
+
+def _bare(raw: RawColumn) -> RawColumn:
+    """The column without the words that are missing in any column of a text file."""
+    if not isinstance(raw, Cells):
+        return raw
+    values = [None if str(v).strip(" \t") in _BARE_MISSING else v for v in raw.values]
+    return Cells(raw.codes, values)

@@ -1,0 +1,135 @@
+"""Values as people write them in files: decimal commas, thousands separators, words for missing."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from betahat.core.columns import Level
+from betahat.core.problems import Notice, RefusalError, listed, quoted
+from betahat.tables.levels import tidy_all
+from betahat.tables.numbers import MISSING_WORDS, has_leading_zeros, numbers
+from betahat.tables.source import Cells, RawColumn, Reading
+
+#: Missing among numbers in a file.
+MISSING = MISSING_WORDS | {"na", "n/a", "nan", "NULL", "null", "None", "<NA>", "#NULL!", "\\N"}
+
+_ABSENT = MISSING | {None}
+_BOOLEANS = {"true": True, "false": False}
+_UNITS = "$€£¥₹%"
+_SPACES = " \u00a0\u202f\u2009"
+
+
+def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
+    separator = f"[{grouping}'’{_SPACES}]"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{separator}\d{{3}})+|[1-9]\d?(?:,\d\d)+{separator}\d{{3}})"
+    digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+    unit = f"[{_SPACES}]?[{_UNITS}][{_SPACES}]?"
+    return re.compile(rf"[-+−]?(?:{unit}-?)?{digits}(?:{unit})?", re.ASCII)
+
+
+_OTHER = {".": ",", ",": "."}
+_PATTERNS = {mark: _pattern(mark, other) for mark, other in _OTHER.items()}
+_TO_PLAIN = {
+    mark: str.maketrans(f"{mark}−", ".-", f"{other}'’{_SPACES}{_UNITS}")
+    for mark, other in _OTHER.items()
+}
+
+
+def is_number(cell: object) -> bool:
+    """Whether a cell is a number under either decimal mark."""
+    if isinstance(cell, str):
+        return any(pattern.fullmatch(cell) for pattern in _PATTERNS.values())
+    return type(cell) in (int, float)
+
+
+def evident_mark(texts: Iterable[str]) -> str | None:
+    """The decimal mark under which more of a column is numbers, if most of it then is."""
+    present = [text for text in texts if text and text not in MISSING]
+    point, comma = (sum(map(bool, map(_PATTERNS[mark].fullmatch, present))) for mark in ".,")
+    if point == comma or 2 * max(point, comma) <= len(present):
+        return None
+    return "." if point > comma else ","
+
+
+def written_column(
+    name: str, cells: Cells, marks: str, is_given: bool
+) -> tuple[RawColumn, list[Notice]]:
+    """A file's column, as numbers or booleans if its text is, and the guesses that this took.
+
+    `marks` holds the file's decimal mark, or both where the file does not show which it uses.
+    """
+    values = tidy_all(cells.values)
+    as_written = Cells(cells.codes, values)
+    present = [value for value in values if value not in _ABSENT]
+    texts = [value for value in present if type(value) is str]
+    if present and all(str(value).lower() in _BOOLEANS for value in present):
+        return Cells(cells.codes, [_BOOLEANS.get(str(value).lower()) for value in values]), []
+    if has_leading_zeros(texts) or _is_text(present):
+        return as_written, []
+    mark, notices = marks[0], []
+    plain = [None if value in _ABSENT else value for value in values]
+    if unusual := (MISSING - MISSING_WORDS).intersection(values):
+        notices.append(_guess(name, f"{listed(sorted(unusual))} was read as missing"))
+    written = "".join(texts)
+    if (marks != "." and "." in written) or not re.fullmatch(r"[-+.\deE]*", written):
+        mark = mark if is_given else evident_mark(texts) or _only_mark(name, texts, marks)
+        fits, table = _PATTERNS[mark].fullmatch, _TO_PLAIN[mark]
+        if len(units := [unit for unit in _UNITS if unit in written]) > 1:
+            return as_written, []  # amounts in two currencies are not one scale
+        plain = [v.translate(table) if type(v) is str and fits(v) else v for v in plain]
+        notices += _spelling_guesses(
+            name, [text for text in texts[:1000] if fits(text)], mark, marks
+        )
+    else:
+        units = []
+    read = numbers(plain)
+    is_stray = np.isnan(read) & np.array([value is not None for value in plain], dtype=bool)
+    if is_stray.any():  # whoever types the column decides if it is mixed, or text
+        is_mostly_numbers = is_stray[cells.codes].sum() < (~np.isnan(read))[cells.codes].sum()
+        strays = zip(is_stray.tolist(), plain, read.tolist(), strict=True)
+        mixed = [word if stray or word is None else number for stray, word, number in strays]
+        return (Cells(cells.codes, mixed), notices) if is_mostly_numbers else (as_written, [])
+    has_long_ids = (np.abs(read) >= 2**53).any() and all(map(str.isdigit, texts))
+    if units or (texts and has_long_ids):  # as categories, "5%" and long IDs keep their text
+        return Reading(read[cells.codes], "number", lambda: _blanked(as_written)), notices
+    return read[cells.codes], notices
+
+
+def _is_text(present: Sequence[Any]) -> bool:
+    """Whether a spread of the distinct values holds no number."""
+    return bool(present) and not any(map(is_number, present[:: max(len(present) // 500, 1)]))
+
+
+def _blanked(cells: Cells) -> Cells:
+    values: list[Level | None] = [None if value in _ABSENT else value for value in cells.values]
+    return Cells(cells.codes, values)
+
+
+def _only_mark(name: str, texts: Sequence[str], marks: str) -> str:
+    """The file's mark. If the file does not show one, it must make no difference."""
+    if len(marks) > 1:
+        for text in texts:
+            if ("." in text or "," in text) and all(p.fullmatch(text) for p in _PATTERNS.values()):
+                raise RefusalError(
+                    "unreadable_file",
+                    f"In column {quoted(name)}, {quoted(text)} could have a decimal mark or a "
+                    "thousands separator. Set file.decimal to the decimal mark, '.' or ','.",
+                    "/file/decimal",
+                    name,
+                )
+    return marks[0]
+
+
+def _spelling_guesses(name: str, texts: Sequence[str], mark: str, marks: str) -> list[Notice]:
+    """A notice with the first number that has a separator, a unit, or an unexpected mark."""
+    unusual = re.compile(f"[{_OTHER[mark]}'’{_SPACES}{_UNITS}{'' if mark == marks[0] else mark}]")
+    text = next(filter(unusual.search, texts), None)
+    if text is None:
+        return []
+    return [_guess(name, f"{quoted(text)} was read as {text.translate(_TO_PLAIN[mark])}")]
+
+
+def _guess(name: str, what: str) -> Notice:
+    return Notice("file_guess", f"In column {quoted(name)}, {what}.", columns=[name])

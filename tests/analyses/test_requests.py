@@ -1,0 +1,67 @@
+"""Unpacking JSON bodies and uploads."""
+
+import json
+import mmap
+
+import pytest
+
+from betahat.analyses.requests import answer, encoded
+from betahat.core.problems import RefusalError
+from tests.support import call
+from tests.uploads import form
+
+SPEC = b'{"outcome": "y"}'
+FILE = b"y\r\n1\r\n2\r\n6\r\n"
+
+
+def refusal_of(path, body, content_type="application/json"):
+    with pytest.raises(RefusalError) as caught:
+        answer(path, body, content_type)
+    return caught.value
+
+
+def test_an_upload_equals_its_json_request_in_either_order_and_from_a_mapped_file():
+    expected = call("t-test", data={"y": [1, 2, 6]}, outcome="y")
+    for body, kind in (form(data=FILE, spec=SPEC), form(spec=(None, SPEC), data=FILE)):
+        assert json.loads(answer("t-test", body, kind).body) == expected
+        with mmap.mmap(-1, len(body)) as mapped:
+            mapped.write(body)
+            assert json.loads(answer("t-test", mapped, kind).body) == expected
+
+
+def test_the_spec_may_be_left_out():
+    assert json.loads(answer("datasets/read", *form(data=FILE)).body)["data"] == {"y": [1, 2, 6]}
+
+
+@pytest.mark.parametrize(
+    ("parts", "code", "pointer"),
+    [
+        ({"file": FILE, "spec": SPEC}, "invalid_request", "/file"),
+        ({"data": FILE, "outcome": b"y"}, "invalid_request", "/outcome"),
+        ({"spec": SPEC}, "invalid_request", "/data"),
+        ({"data": FILE, "spec": b'{"outcome": "y", "data": {}}'}, "invalid_request", "/data"),
+        ({"data": FILE, "spec": b"{outcome: y}"}, "invalid_json", None),
+        ({"data": b"", "spec": SPEC}, "unreadable_file", "/data"),
+    ],
+)
+def test_mistakes_in_an_upload(parts, code, pointer):
+    refusal = refusal_of("t-test", *form(**parts))
+    assert (refusal.code, refusal.pointer) == (code, pointer)
+
+
+def test_a_broken_form_is_never_read_in_part():
+    body, kind = form(spec=SPEC, data=FILE)
+    assert "cut short" in refusal_of("t-test", body[: body.index(FILE) + 9], kind).detail
+    assert "malformed" in refusal_of("t-test", b"nonsense", kind).detail
+    assert "boundary" in refusal_of("t-test", body, "multipart/form-data").detail
+    assert refusal_of("power/t-test", body, kind).code == "unsupported_media_type"
+
+
+@pytest.mark.parametrize("body", [b"", b'{"data": {"x": [1, 2', b'{"data": {"x": [NaN]}}', b"\xff"])
+def test_invalid_json(body):
+    assert refusal_of("t-test", body).code == "invalid_json"
+
+
+def test_a_page_goes_out_as_html():
+    page = encoded("<p>χ²</p>")
+    assert (page.body.decode(), page.media_type) == ("<p>χ²</p>", "text/html; charset=utf-8")
