@@ -22,7 +22,7 @@ def correlate(x, y, **options):
 )
 def test_matches_r(name, x, y, options):
     reply, expected = correlate(x, y, **options), reference("bayes")["correlation"][name]
-    # correlationBF takes a side's share from a beta approximation to the posterior.
+    # For one side, correlationBF uses Jeffreys' approximation to the likelihood.
     tolerance = 0.02 if name == "greater" else 1e-8
     assert reply["log_bf10"] == pytest.approx(expected["log_bf10"], abs=tolerance)
     assert_close(reply["posterior"], expected["posterior"], rtol=1e-7)

@@ -70,12 +70,14 @@ def estimate_mean(likelihood: Bell, prior: Bell | Flat, level: float) -> tuple[P
         support, edges = prior.span(), np.nextafter(prior.span(), [-inf, inf])
     else:
         bells = [data, prior.about(origin)]
+        if isinf(data.df):  # Two normals make a normal, whose peak is the origin.
+            bells = [Bell(0.0, 1 / hypot(1 / data.scale, 1 / prior.scale))]
         lower = min(bell.centre - 40 * bell.scale for bell in bells)
         upper = max(bell.centre + 40 * bell.scale for bell in bells)
         support, edges = (-inf, inf), np.empty(0)
 
     def log_posterior(x: Floats) -> Floats:
-        return sum((bell.log_ratio(x) for bell in bells[1:]), data.log_ratio(x))
+        return sum((bell.log_ratio(x) for bell in bells), np.zeros_like(x))
 
     landmarks = [(bell.centre, bell.scale) for bell in bells]
     landmarks.append((0.0, min(bell.scale for bell in bells)))
