@@ -59,7 +59,17 @@ small <- untied(10); medium <- untied(50)
 by_side <- function(data, method) sapply(names(sides), function(side) correlated(data, method, side), simplify = FALSE)
 four <- cars[c("mpg", "hp", "wt", "qsec")]
 
+resampled <- function(method) {
+  pair <- as.matrix(cars[c("mpg", "qsec")])
+  run <- boot::boot(pair, function(d, i) cor(d[i, 1], d[i, 2], method = method), 100000)
+  jackknife <- sapply(1:32, function(i) run$statistic(pair, -i))
+  ci <- boot::boot.ci(run, type = c("perc", "bca"), L = mean(jackknife) - jackknife)
+  limits <- function(row) list(lower = row[4], upper = row[5])
+  list(estimate = run$t0, std_error = sd(run$t), percentile = limits(ci$percent), bca = limits(ci$bca))
+}
+
 write_reference(list(
+  boot = list(pearson = resampled("pearson"), spearman = resampled("spearman")),
   describe = unname(lapply(air[c("Ozone", "Wind")], described)),
   describe_by = unname(lapply(split(seq_len(nrow(air)), air$Month), function(i) described(air$Ozone[i], i - 1))),
   pearson = by_side(air[1:4], "pearson"),

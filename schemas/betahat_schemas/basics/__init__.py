@@ -3,6 +3,7 @@
 from typing import Any
 
 from betahat_schemas.base import Spec
+from betahat_schemas.basics.contrasts import ContrastCheck
 from betahat_schemas.basics.correlations import Correlations, CorrelationSummary
 from betahat_schemas.basics.describe import Describe
 from betahat_schemas.basics.effect_sizes import EffectSizes
@@ -15,5 +16,6 @@ SPECS: tuple[type[Spec[Any]], ...] = (
     CorrelationSummary,
     TTest,
     EffectSizes,
+    ContrastCheck,
     RandomSample,
 )

@@ -16,6 +16,7 @@ from betahat_schemas.base import (
     Spec,
 )
 from betahat_schemas.basics.describe import Names
+from betahat_schemas.bootstrap import BootstrapEntry, BootstrapRun, CaseResampling
 from betahat_schemas.data import DataSpec, Sample
 from betahat_schemas.explained import Explained, Include
 
@@ -74,11 +75,27 @@ class CorrelationMatrix(Block):
     values: Matrix = Field(description="The correlations, row by row.")
 
 
+class BootstrapPair(BootstrapEntry):
+    """One pair's bootstrap distribution."""
+
+    x: str = Field(description="The first column.")
+    y: str = Field(description="The second column.")
+
+
+class CorrelationBootstrap(BootstrapRun):
+    """The correlations over resamples of the rows."""
+
+    pairs: list[BootstrapPair] = Field(description="In the order of the reply's `pairs`.")
+
+
 class CorrelationsReply(Explained):
     """Every pair's correlation."""
 
     pairs: list[CorrelationPair] = Field(description="In the order (0, 1), (0, 2), ..., (1, 2).")
     matrix: CorrelationMatrix = Field(description="The same estimates, as a matrix.")
+    bootstrap: CorrelationBootstrap | None = Field(
+        description="The bootstrap, if one was asked for."
+    )
     method: CorrelationMethod
     controls: list[str] | Literal["others"] = Field(description="What was held constant.")
     missing: Deletion
@@ -120,6 +137,9 @@ class Correlations(DataSpec[CorrelationsReply]):
     null_value: NullCorrelation = 0.0
     alternative: Alternative = "two_sided"
     adjust: Adjustment = "holm"
+    bootstrap: CaseResampling | None = Field(
+        None, description="Resample the rows for two-sided intervals that assume no distribution."
+    )
     confidence_level: ConfidenceLevel = 0.95
     include: Include = []
 

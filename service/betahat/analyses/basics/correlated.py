@@ -1,7 +1,10 @@
 """Picks the columns and rows of a correlation request."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from betahat.analyses.resampling import grouping_columns
 from betahat.core import budget
 from betahat.core.arrays import Floats
 from betahat.core.basics.correlations import Variables
@@ -33,7 +36,11 @@ def variables_of(spec: Correlations, table: Table) -> tuple[Variables, Frame]:
     budget.claim(seconds=len(names) ** 2 * 5e-6, memory=len(names) ** 2 * 1500)
     columns = [table.numeric(name, pointer_to("columns", i)) for i, name in enumerate(names)]
     is_listwise = bool(spec.controls) or spec.missing == "listwise"
-    frame = table.complete([*names, *controls]) if is_listwise else _pairwise(columns, table)
+    groupings = grouping_columns(spec.bootstrap, table)
+    if is_listwise:
+        frame = table.complete([*names, *controls], groupings)
+    else:
+        frame = _pairwise(columns, groupings, table)
     values = _stacked(list(frame.columns.values()), len(frame))
     given_others = spec.controls == "others" and len(names) > 2
     held = len(values) - (2 if given_others else len(names))
@@ -54,9 +61,13 @@ def _is_numeric(table: Table, name: str) -> bool:
         raise
 
 
-def _pairwise(columns: list[Numeric], table: Table) -> Frame:
+def _pairwise(columns: list[Numeric], groupings: list[str], table: Table) -> Frame:
     """The rows with at least two values. Unlike other frames, it keeps their missing ones."""
-    frame = Frame({column.name: column for column in columns}, table.rows)
+    frame = table.complete((), groupings)
+    if len(frame) < len(table.rows):
+        grouped = np.isin(table.rows, frame.rows)
+        columns = [column.take(grouped) for column in columns]
+    frame = replace(frame, columns={column.name: column for column in columns})
     gaps = {c.name: flags for c in columns if (flags := c.missing).any()}
     if not gaps:
         return frame

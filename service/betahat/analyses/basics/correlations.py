@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from math import nan
+from typing import Any
 
 import numpy as np
 
 from betahat.analyses.basics.correlated import variables_of
 from betahat.analyses.findings import Findings
+from betahat.analyses.resampling import plan_of
 from betahat.core.arrays import Flags
 from betahat.core.basics.correlation_tests import compare, infer
-from betahat.core.basics.correlations import as_matrix, correlate, in_words
+from betahat.core.basics.correlations import as_matrix, correlate, in_words, pair_name
 from betahat.core.basics.pearson import Pairs, pair_indices
+from betahat.core.basics.resampled import statistic_for
+from betahat.core.bootstrap.intervals import summarise
 from betahat.core.estimates import records
 from betahat.core.multiplicity import adjusted
 from betahat.core.problems import Notice, listed
@@ -36,17 +40,22 @@ def run(spec: Correlations, table: Table) -> Findings:
         "semipartial": pairs.r * nan if pairs.semipartial is None else pairs.semipartial,
         **in_words(pairs.r),
     }
-    notices = []
-    for code, flags, message in _gaps(pairs, spec.method, variables.is_partial):
-        if flags.any():
-            members = list(zip(x[flags], y[flags], strict=True))
-            named = f"For {listed([f'{a} with {b}' for a, b in members], 4)}: {message}"
-            concerned = dict.fromkeys(name for pair in members for name in pair)
-            notices.append(Notice(code, named, columns=list(concerned)))
+    notices = list(_notices(_gaps(pairs, spec.method, variables.is_partial), x, y))
+    bootstrap = None
+    if spec.bootstrap:
+        plan, echo = plan_of(spec.bootstrap, frame)
+        statistic = statistic_for(variables, pairs, plan)
+        draws, acceleration = plan.resample(statistic), plan.acceleration(statistic)
+        terms = list(map(pair_name, x, y))
+        summary = summarise(terms, pairs.r, draws, acceleration, spec.confidence_level)
+        entries = [{**e, "x": a, "y": b} for e, a, b in zip(summary.entries, x, y, strict=True)]
+        bootstrap = {**echo, "failed": summary.failed, "pairs": entries}
+        notices += summary.notices
     fields = {
         **vars(spec),
         "pairs": records(columns),
         "matrix": {"columns": variables.names, "values": as_matrix(variables, pairs.r)},
+        "bootstrap": bootstrap,
         "missing": "listwise" if spec.controls else spec.missing,
         "sample": table.sample(frame.rows),
     }
@@ -66,6 +75,14 @@ def run_summary(spec: CorrelationSummary, table: Table) -> Findings:
         gaps = _gaps(pairs, "pearson", is_partial=False)
         notices = [Notice(code, f"Here {message}") for code, flags, message in gaps if flags[0]]
     return Findings({**vars(spec), **test, **records(in_words(r))[0]}, notices)
+
+
+def _notices(gaps: Iterator[Gap], x: Any, y: Any) -> Iterator[Notice]:
+    for code, flags, message in gaps:
+        if flags.any():
+            terms = list(map(pair_name, x[flags], y[flags]))
+            columns = list(dict.fromkeys([*x[flags], *y[flags]]))
+            yield Notice(code, f"For {listed(terms, 4)}: {message}", terms, columns)
 
 
 def _gaps(pairs: Pairs, method: str, is_partial: bool) -> Iterator[Gap]:

@@ -1,10 +1,9 @@
 """Draws a random sample of rows."""
 
-import secrets
-
 import numpy as np
 
 from betahat.analyses.findings import Findings
+from betahat.analyses.resampling import seed_of
 from betahat.core import budget
 from betahat.core.basics.sampling import draw
 from betahat.core.problems import Notice, RefusalError, listed, quoted
@@ -22,7 +21,7 @@ def run(spec: RandomSample, table: Table) -> Findings:
     cells = spec.n * len(table.names)
     budget.claim(seconds=len(frame) * 6e-8 + cells * 4e-7, memory=cells * 100)
     strata = next(iter(frame.factors.values()), None)
-    seed = secrets.randbits(53) if spec.seed is None else spec.seed
+    seed = seed_of(spec.seed)
     codes = np.zeros(len(frame), np.intp) if strata is None else strata.codes
     drawn = draw(codes, spec.n, np.random.default_rng(seed))
     notices = []

@@ -47,6 +47,11 @@ def as_matrix(variables: Variables, r: Floats) -> Floats:
     return matrix
 
 
+def pair_name(x: str, y: str) -> str:
+    """What a pair is called wherever a term is named."""
+    return f"{x} with {y}"
+
+
 def in_words(r: Floats) -> dict[str, list[str | None]]:
     """`strength`, in the steps of Evans (1996), and `direction`."""
     steps = np.searchsorted([0.2, 0.4, 0.6, 0.8, 2], np.abs(r).round(12), side="right")

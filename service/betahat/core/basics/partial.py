@@ -32,14 +32,22 @@ def root_of_data(values: Floats) -> Floats:
 
 
 def root_of_correlations(r: Floats, count: int) -> Floats:
-    """The root of the matrix that these pairs form. A column with no correlations is constant."""
-    matrix = np.zeros((count, count))
-    matrix[pair_indices(count)] = np.nan_to_num(r)
-    first, second = (members[~np.isnan(r)] for members in pair_indices(count))
-    varies = np.isin(np.arange(count), np.concatenate([first, second]))
-    sizes, axes = np.linalg.eigh(matrix + matrix.T + np.diag(varies))
-    root: Floats = np.sqrt(np.where(sizes > _ALIASED, sizes, 0.0))[:, None] * axes.T * varies
+    """The root of the matrix that these pairs form."""
+    matrix = gram_matrix(r, count)
+    sizes, axes = np.linalg.eigh(matrix)
+    lengths = np.sqrt(np.where(sizes > _ALIASED, sizes, 0.0))
+    root: Floats = lengths[:, None] * axes.T * matrix.diagonal()
     return root
+
+
+def gram_matrix(r: Floats, count: int) -> Floats:
+    """The matrix of the pairs along the last axis, with zeros for a variable that has none."""
+    first, second = pair_indices(count)
+    matrix = np.full((*r.shape[:-1], count, count), nan)
+    matrix[..., first, second] = matrix[..., second, first] = r
+    matrix[..., range(count), range(count)] = np.isfinite(matrix).any(axis=-1)
+    matrix[np.isnan(matrix)] = 0.0
+    return matrix
 
 
 def given_controls(root: Floats, count: int, n: int) -> Pairs:

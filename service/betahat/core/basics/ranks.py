@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from betahat.core import budget
 from betahat.core.arrays import Floats, Ints, chunks
@@ -100,8 +101,9 @@ def kendall_rows(x: Ints, y: Ints, top: int) -> Pairs:
     length = x.shape[1]
     bits = max(top, length).bit_length()
     low = (1 << bits) - 1
-    keys = np.sort(x << bits | y, axis=1)
-    positions = np.arange(length)
+    narrow = np.int32 if bits < 16 else np.int64  # half the width sorts twice as fast
+    keys = np.sort((x << bits | y).astype(narrow), axis=1)
+    positions = np.arange(length, dtype=np.int32)
     discordant = _inversions(np.sort((keys & low) << bits | positions, axis=1) & low)
     x_tallies, y_tallies = (_tallied(codes, top)[1][:, :top] for codes in (x, y))
     n = x_tallies.sum(axis=1)
@@ -109,8 +111,8 @@ def kendall_rows(x: Ints, y: Ints, top: int) -> Pairs:
     (x_twos, x_threes), (y_twos, y_threes) = _tuples(x_tallies), _tuples(y_tallies)
     both_twos = np.zeros(len(n))
     if (x_twos * y_twos).any():
-        starts = np.diff(keys, axis=1, prepend=-1) != 0
-        earlier = positions - np.maximum.accumulate(positions * starts, axis=1)
+        starts = positions[1:] * (keys[:, 1:] != keys[:, :-1])
+        earlier = positions[1:] - np.maximum.accumulate(starts, axis=1)
         both_twos = 2 * earlier.sum(axis=1) - (length - n) * (length - n - 1)
     score = (twos - x_twos - y_twos + both_twos) / 2 - 2 * discordant
     scale = np.sqrt((twos - x_twos) * (twos - y_twos)) / 2
@@ -143,7 +145,7 @@ def _tuples(tallies: Ints) -> tuple[Floats, Floats]:
     return twos.sum(axis=1), np.vecdot(twos, sizes - 2)
 
 
-def _inversions(permutations: Ints) -> Ints:
+def _inversions(permutations: NDArray[np.integer]) -> Ints:
     """For each row, a permutation of 0 to n - 1, how many pairs stand in the wrong order.
 
     Each pass counts the pairs that one bit decides, then splits the row on that bit as a radix
