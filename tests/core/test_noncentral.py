@@ -53,6 +53,11 @@ def test_f_tail_on_two_degrees_of_freedom_has_a_closed_form(df1, noncentrality):
     assert_close(float(f_upper_tail(f, df1, 2, noncentrality)), exact, 0, atol=1e-10)
 
 
+def test_f_tail_is_right_where_the_series_gives_up():
+    assert f_upper_tail(np.linspace(1, 1.1, 50), 6454, 4e7, 5660).tolist() == [1] * 50
+    assert_close(float(f_upper_tail(0.5, 1, 9992, 1e-316)), special.fdtrc(1, 9992, 0.5))
+
+
 def test_f_tail_agrees_with_the_series_where_both_work():
     assert_close(float(f_upper_tail(600, 5, 9, 3000)), 1 - special.ncfdtr(5, 9, 3000, 600))
 

@@ -2,7 +2,7 @@
 
 scipy sums a series, which slows down as the noncentrality grows, and gives NaN past about 1e5
 or where a tail underflows. Large noncentralities go to Gauss-Hermite quadrature instead. The
-error is absolute, near 1e-14, so a smaller tail is 0.
+error is absolute, so a tail below the rounding of 1 is 0.
 """
 
 from math import hypot, sqrt
@@ -34,8 +34,11 @@ def t_upper_tail(t: Any, df: Any, shift: Any) -> Floats:
 def f_upper_tail(f: Any, df1: float, df2: Any, noncentrality: Any) -> Floats:
     """P(F > f): R's `pf(f, df1, df2, noncentrality, lower.tail = FALSE)`."""
     far = np.greater(noncentrality, max(_SERIES_LIMIT**2, 100 * df1))
-    lower = special.ncfdtr(df1, df2, np.where(far, 0.0, noncentrality), f)
-    tail = _settled(1 - lower, noncentrality > df1 * f)
+    # The series also fails on a subnormal noncentrality.
+    lower = special.ncfdtr(
+        df1, df2, np.where(far | (noncentrality < 1e-300), 0.0, noncentrality), f
+    )
+    tail = _settled(1 - lower, noncentrality + df1 > df1 * f)
     if far.any():
         f, df2, noncentrality, far = np.broadcast_arrays(f, df2, noncentrality, far)
         tail[far] = _f_by_quadrature(f[far], df1, df2[far], noncentrality[far])

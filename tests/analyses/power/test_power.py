@@ -25,8 +25,8 @@ DESIGNS = [
     ("t-test", {"design": "paired", "correlation": 0.9, "alternative": "greater"}, 2),
     ("correlation", {}, 3),
     ("correlation", {"alternative": "greater"}, 3),
-    ("anova", {"groups": 2}, 2),
-    ("anova", {"groups": 40}, 2),
+    ("anova", {"groups": 3}, 2),
+    ("anova", {"groups": 5000}, 2),
     ("regression", {"predictors": 1}, 3),
     ("regression", {"predictors": 30, "tested_predictors": 12}, 32),
 ]

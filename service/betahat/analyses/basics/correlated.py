@@ -28,6 +28,7 @@ def variables_of(spec: Correlations, table: Table) -> tuple[Variables, Frame]:
                 'to "others" to hold the rest of columns constant.'
             )
             raise RefusalError("invalid_request", detail, pointer_to("controls", index), name)
+    table.source.expect([*(spec.columns or table.names), *controls])
     names = spec.columns or [n for n in table.names if n not in controls and _is_numeric(table, n)]
     if len(names) < 2:
         detail = f"A correlation needs two numeric columns, and the data has {len(names)}."

@@ -66,14 +66,13 @@ def run_summary(spec: CorrelationSummary, table: Table) -> Findings:
     r = np.array([spec.r, spec.other.r] if spec.other else [spec.r])
     n = np.array([spec.n, spec.other.n] if spec.other else [spec.n])
     pairs = Pairs(n, r, (1 - r) * (1 + r))
-    notices = []
     if spec.other:
         test = compare(pairs, spec.alternative, spec.confidence_level)
     else:
         tests = infer(pairs, "pearson", spec.null_value, spec.alternative, spec.confidence_level)
         test = records(tests)[0]
-        gaps = _gaps(pairs, "pearson", is_partial=False)
-        notices = [Notice(code, f"Here {message}") for code, flags, message in gaps if flags[0]]
+    gaps = _gaps(pairs, "pearson", is_partial=False)
+    notices = [Notice(code, f"For this r, {message}") for code, flags, message in gaps if flags[0]]
     return Findings({**vars(spec), **test, **records(in_words(r))[0]}, notices)
 
 

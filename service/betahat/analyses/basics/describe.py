@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import inf, isnan
+from math import inf, isfinite, nan
 from typing import Any
-
-import numpy as np
 
 from betahat.analyses.findings import Findings
 from betahat.core import budget
@@ -36,6 +34,7 @@ class Described:
 
 def run(spec: Describe, table: Table) -> Findings:
     factors = [table.factor(name, pointer_to("by", i)) for i, name in enumerate(spec.by)]
+    table.source.expect(spec.columns or table.names)
     if spec.columns is None:
         columns = [table.column(name) for name in table.names if name not in spec.by]
     else:
@@ -107,7 +106,7 @@ def _categorical(column: Categorical, groups: Groups) -> Iterator[dict[str, Any]
     for group, (missing, *tallies) in zip(groups.labels, counts.tolist(), strict=True):
         n = sum(tallies)
         levels = [
-            {"level": label, "count": count, "proportion": count / n if n else np.nan}
+            {"level": label, "count": count, "proportion": count / n if n else nan}
             for label, count in zip(column.labels, tallies, strict=True)
         ]
         yield {"column": column.name, "group": group, "n": n, "missing": missing, "levels": levels}
@@ -118,8 +117,8 @@ def _notices(
 ) -> Iterator[Notice]:
     gaps: dict[str, dict[str, None]] = {}
     for entry in (*numeric, *categorical):
-        if entry["n"] == 0 or isnan(entry.get("kurtosis", 0)):
-            first = next(name for name in _NEEDS if isnan(entry.get(name, np.nan)))
+        if entry["n"] == 0 or not isfinite(entry.get("kurtosis", 0)):
+            first = next(name for name in _NEEDS if not isfinite(entry.get(name, nan)))
             gaps.setdefault(_NEEDS[first], {})[entry["column"]] = None
     for why, names in gaps.items():
         where = "In some group, each" if is_grouped else "Each"

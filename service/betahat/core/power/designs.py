@@ -54,6 +54,8 @@ class Study:
         return t_upper_tail(-special.stdtrit(df, self.alpha), df, self._toward_alternative(shift))
 
     def _f_power(self, noncentrality: Any, df1: int, df2: Any) -> Floats:
+        # Past this, more degrees of freedom add less power than they add rounding error: 1e-8.
+        df2 = np.minimum(df2, 5e8 * df1)
         # The reciprocal's lower quantile, because 1 - alpha would round a small alpha.
         critical = 1 / special.fdtri(df2, df1, self.alpha)
         return np.maximum(f_upper_tail(critical, df1, df2, noncentrality), self.alpha)
