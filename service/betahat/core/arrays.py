@@ -10,6 +10,8 @@ Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 EPSILON = 2.0**-52
+#: How many values a batch may hold and still stay in cache.
+BATCH_CELLS = 2**15
 
 
 def chunks(count: int, size: int) -> Iterator[slice]:

@@ -5,6 +5,7 @@ or where a tail underflows. Large noncentralities go to Gauss-Hermite quadrature
 error is absolute, so a tail below the rounding of 1 is 0.
 """
 
+from functools import cache
 from math import hypot, sqrt
 from typing import Any
 
@@ -50,12 +51,17 @@ def t_noncentrality(t: float, df: float, tail: float) -> float:
     if tail > 0.5:
         return -t_noncentrality(-t, df, 1 - tail)
     spread = hypot(1, t / sqrt(2 * df))
-    tail = max(tail, 10 * _NOISE)
+    goal = float(special.ndtri(max(tail, 10 * _NOISE)))
 
+    # On the probit scale the tail is nearly z itself, so the root takes few steps.
+    @cache
     def excess(z: float) -> float:
-        return float(t_upper_tail(t, df, t + z * spread)) - tail
+        probit = float(special.ndtri(t_upper_tail(t, df, t + z * spread)))
+        return min(max(probit, -9.0), 9.0) - goal
 
-    return t + spread * float(optimize.brentq(excess, -15, 3, xtol=1e-13))
+    near = goal - 0.3, goal + 0.3
+    bracket = near if excess(near[0]) < 0 < excess(near[1]) else (-15, 3)
+    return t + spread * float(optimize.brentq(excess, *bracket, xtol=1e-12))
 
 
 def _settled(tail: Any, is_upper: Any) -> Floats:

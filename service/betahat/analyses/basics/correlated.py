@@ -34,7 +34,7 @@ def variables_of(spec: Correlations, table: Table) -> tuple[Variables, Frame]:
         detail = f"A correlation needs two numeric columns, and the data has {len(names)}."
         raise RefusalError("invalid_request", detail, "/data")
     budget.require("max_design_columns", len(names), "columns", "/columns")
-    budget.claim(seconds=len(names) ** 2 * 5e-6, memory=len(names) ** 2 * 1500)
+    budget.claim(seconds=len(names) ** 2 * 7e-6, memory=len(names) ** 2 * 1500)
     columns = [table.numeric(name, pointer_to("columns", i)) for i, name in enumerate(names)]
     is_listwise = bool(spec.controls) or spec.missing == "listwise"
     groupings = grouping_columns(spec.bootstrap, table)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from math import inf, isfinite, nan
 from typing import Any
 
+import numpy as np
+
 from betahat.analyses.findings import Findings
 from betahat.core import budget
-from betahat.core.arrays import Ints
+from betahat.core.arrays import BATCH_CELLS, Ints, chunks
 from betahat.core.basics.descriptives import Groups, frequencies, summarize
 from betahat.core.columns import Categorical, Column, Numeric
 from betahat.core.estimates import records
@@ -46,13 +48,15 @@ def run(spec: Describe, table: Table) -> Findings:
     if not sample.n_used:
         raise RefusalError("too_few_rows", "There are no rows to describe.", "/data")
     _claim(columns, groups)
-    numeric: list[dict[str, Any]] = []
-    categorical: list[dict[str, Any]] = []
-    for column in columns:
-        if isinstance(column, Numeric):
-            numeric += _numeric(column, groups, table, spec.confidence_level)
-        else:
-            categorical += _categorical(column, groups)
+    numbers = [column for column in columns if isinstance(column, Numeric)]
+    numeric = [
+        entry
+        for part in chunks(len(numbers), BATCH_CELLS // len(groups.order))
+        for entry in _numeric(numbers[part], groups, table, spec.confidence_level)
+    ]
+    categorical = [
+        e for c in columns if isinstance(c, Categorical) for e in _categorical(c, groups)
+    ]
     fields = {
         "numeric": numeric,
         "categorical": categorical,
@@ -68,20 +72,25 @@ def _claim(columns: list[Column], groups: Groups) -> None:
     entries = len(groups.labels) * sum(
         3 + len(column.levels) if isinstance(column, Categorical) else 8 for column in columns
     )
-    seconds = entries * 2e-6 + len(columns) * (2e-4 + len(groups.order) * 4e-8)
+    seconds = entries * 2e-6 + len(columns) * (5e-5 + len(groups.order) * 7e-8)
     budget.claim(seconds=seconds, memory=entries * 800 + len(groups.order) * 64)
 
 
-def _numeric(column: Numeric, groups: Groups, table: Table, level: float) -> list[dict[str, Any]]:
-    values, rows, count = column.values[groups.order], table.rows, len(groups.labels)
-    low, high = _possible(column, table)
+def _numeric(
+    columns: list[Numeric], groups: Groups, table: Table, level: float
+) -> list[dict[str, Any]]:
+    """Short columns go through together, as further groups of one long column."""
+    values = np.array([column.values[groups.order] for column in columns])
+    low, high = np.array([_possible(column, table) for column in columns]).T[..., None]
+    impossible = (values < low) | (values > high)
+    tiled, rows = groups.tiled(len(columns)), table.rows
     return records(
         {
-            "column": [column.name] * count,
-            "type": [column.type] * count,
-            "group": groups.labels,
-            **summarize(values, groups, rows, level),
-            "out_of_range_rows": groups.rows_where((values < low) | (values > high), rows),
+            "column": [column.name for column in columns for _ in groups.labels],
+            "type": [column.type for column in columns for _ in groups.labels],
+            "group": tiled.labels,
+            **summarize(values.ravel(), tiled, rows, level),
+            "out_of_range_rows": tiled.rows_where(impossible.ravel(), rows),
         }
     )
 

@@ -1,4 +1,4 @@
-"""Descriptive statistics of one column, for all groups at once."""
+"""Descriptive statistics for all groups at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -42,6 +42,12 @@ class Groups:
     @property
     def sizes(self) -> Ints:
         return np.diff(self.bounds)
+
+    def tiled(self, times: int) -> Self:
+        """The groups over again for each of several columns, laid end to end."""
+        starts = np.add.outer(np.arange(times) * len(self.order), self.bounds[:-1])
+        bounds = np.append(starts, times * len(self.order))
+        return type(self)(np.tile(self.order, times), bounds, self.labels * times)
 
     def rows_where(self, flags: Flags, rows: Ints) -> list[list[int]]:
         """Each group's flagged `rows`. The flags follow `order`."""

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import linalg
 
 from betahat.core import budget
-from betahat.core.arrays import Floats, Ints, chunks
-from betahat.core.basics.pearson import BATCH_CELLS, Pairs, centred, cosines, pair_indices
+from betahat.core.arrays import BATCH_CELLS, Floats, Ints, chunks
+from betahat.core.basics.pearson import Pairs, centred, cosines, pair_indices
 
 #: A variable is determined by others if they leave less than this share of its norm.
 _ALIASED = 1e-13

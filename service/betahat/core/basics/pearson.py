@@ -6,10 +6,8 @@ from math import nan
 import numpy as np
 
 from betahat.core import budget
-from betahat.core.arrays import Flags, Floats, Ints, chunks
+from betahat.core.arrays import BATCH_CELLS, Flags, Floats, Ints, chunks
 
-#: The most values that a batch of pairs holds at once, so that it stays in cache.
-BATCH_CELLS = 2**15
 #: Below this, 1 - r² has lost digits by subtraction and is taken from the residuals.
 _NEARLY_PERFECT = 1e-4
 #: Below this it is rounding error, by the rule for a regression's perfect fit.

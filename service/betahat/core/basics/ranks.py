@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betahat.core import budget
-from betahat.core.arrays import Floats, Ints, chunks
-from betahat.core.basics.pearson import BATCH_CELLS, Pairs, cosines, pair_indices, pearson
+from betahat.core.arrays import BATCH_CELLS, Floats, Ints, chunks
+from betahat.core.basics.pearson import Pairs, cosines, pair_indices, pearson
 
 _WORD = 64
 
@@ -27,7 +27,7 @@ class Ordered(NamedTuple):
 
 def ordered(values: Floats) -> Ordered:
     """The codes of variables in rows, with NaN for missing."""
-    budget.claim(seconds=values.size * 8e-8, memory=4 * values.nbytes)
+    budget.claim(seconds=values.size * 1e-7, memory=4 * values.nbytes)
     missing = np.isnan(values)
     codes = np.empty(values.shape, np.intp)
     for row, (column, gaps) in enumerate(zip(values, missing, strict=True)):

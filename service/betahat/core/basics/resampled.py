@@ -6,11 +6,11 @@ from math import nan
 import numpy as np
 
 from betahat.core import budget
-from betahat.core.arrays import Floats, Ints, chunks
+from betahat.core.arrays import BATCH_CELLS, Floats, Ints, chunks
 from betahat.core.basics import ranks
 from betahat.core.basics.correlations import Variables
 from betahat.core.basics.partial import gram_matrix
-from betahat.core.basics.pearson import BATCH_CELLS, Pairs, middles, pair_indices
+from betahat.core.basics.pearson import Pairs, middles, pair_indices
 from betahat.core.bootstrap.plan import JACKKNIFE_GROUPS, Plan, Statistic
 
 #: A variable has no variation of its own in a resample, if under this share of it is left.
