@@ -17,7 +17,7 @@ from betahat.tables.source import Cells, RawColumn, Reading
 from betahat_schemas.data import Variable
 
 _ABSENT = MISSING_WORDS | {None}
-_DIGIT = re.compile(r"\d")
+_NUMBER_OR_DATE = re.compile(r"[-+]?\.?\d|[^\W\d]{3,9} \d")
 
 
 def typed(name: str, raw: RawColumn, variable: Variable) -> tuple[Column, Notice | None]:
@@ -25,7 +25,7 @@ def typed(name: str, raw: RawColumn, variable: Variable) -> tuple[Column, Notice
     is_factor = variable.is_factor
     wants_dates = variable.type == "date" or variable.date_format is not None
     if isinstance(raw, Reading):
-        if not is_factor and (raw.kind == "date" or not wants_dates):
+        if not is_factor and not (variable.date_format or (wants_dates and raw.kind != "date")):
             is_date = raw.kind == "date" and variable.type != "numeric"
             notice = _numeric_text(name) if raw.kind == "numeric_text" else None
             return _numeric(name, raw.values, variable, is_date), notice
@@ -93,8 +93,8 @@ def _tidied(cells: Cells, variable: Variable) -> Cells:
 
 def _is_words(values: Sequence[Level | None]) -> bool:
     """Whether there are values, and none could be a number or a date."""
-    present = (label_of(value) for value in values if value not in _ABSENT)  # type: ignore[arg-type]
-    return any(value not in _ABSENT for value in values) and not any(map(_DIGIT.search, present))
+    present = [value for value in values if value not in _ABSENT]
+    return bool(present) and not any(map(_NUMBER_OR_DATE.match, map(str, present)))
 
 
 def _without_missing_words(cells: Cells, variable: Variable) -> Cells:
@@ -113,9 +113,6 @@ def _numbers(
     if variable.type == "numeric":
         readings = numbers([float(v) if isinstance(v, bool) else v for v in present])
         return _if_most(name, cells, absent, readings, "number", insist=True)
-    # Where every row has a value of its own, a few of them show that most cannot be numbers.
-    if len(present) == len(cells) > 1000 and np.isnan(numbers(present[:: len(cells) // 500])).all():
-        return None
     if has_leading_zeros(present):
         return None
     is_empty = all(value is None for value in cells.values)

@@ -73,7 +73,7 @@ def read_dates(name: str, texts: Sequence[str], spelling: str | None) -> Floats 
         return np.array([days(text) if isnan(d := days(text, spelling)) else d for text in texts])
     probe = texts[:: max(len(texts) // 20, 1)]
     if any(_ISO_SHAPE.fullmatch(text) for text in probe):
-        iso = np.concatenate([_iso_days(texts[run]) for run in chunks(len(texts), 4096)])
+        iso = np.concatenate([iso_days(texts[run]) for run in chunks(len(texts), 4096)])
         unread = [texts[i] for i in np.flatnonzero(np.isnan(iso)).tolist()]
         if any(len(text) == 7 and _ISO_SHAPE.fullmatch(text) for text in unread):
             return None  # seasons such as 2012-13, of which the earlier ones look like months
@@ -83,7 +83,7 @@ def read_dates(name: str, texts: Sequence[str], spelling: str | None) -> Floats 
     return _other_days(name, texts)
 
 
-def _iso_days(texts: Sequence[str]) -> Floats:
+def iso_days(texts: Sequence[str]) -> Floats:
     """numpy reads more than ISO 8601 and no offsets, so it gets only runs of known shapes."""
     shapes = set("\n".join(texts).translate(_DIGITS_TO_ZERO).split("\n"))
     zones = {len(m[1] or "") if (m := _BULK_SHAPE.fullmatch(shape)) else -1 for shape in shapes}

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import chain, repeat
 from typing import Any
 
@@ -12,11 +14,13 @@ import simdjson
 from betahat.core import budget
 from betahat.core.arrays import Floats
 from betahat.core.problems import RefusalError, pointer_to, quoted
+from betahat.tables.dates import iso_days
 from betahat.tables.numbers import MISSING_WORDS
-from betahat.tables.source import Cells, RawColumn, Reading, Source, raw_column
+from betahat.tables.source import Cells, RawColumn, Reading, Source, cells_of, raw_column
 
 _columns = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _records = msgspec.json.Decoder(list[dict[str, msgspec.Raw]])
+_texts = msgspec.json.Decoder(list[str | None])
 _values = msgspec.json.Decoder(list[Any])
 
 #: Long arrays are decoded in pieces of this many bytes, whose temporaries stay in cache.
@@ -24,7 +28,8 @@ PIECE = 2**17
 
 _COMMA = re.compile(rb",")
 _BETWEEN_RECORDS = re.compile(rb"(?<=[}\s]),(?=\s*\{)")
-_NUMERIC_TEXT = re.compile(rb'\[\s*(?:(?:null|""|"NA")\s*,\s*){0,100}"-?\d')
+#: The start of an array of text, and whether its first value starts as a date or a number does.
+_TEXT = re.compile(rb'\[\s*(?:(?:null|""|"NA")\s*,\s*){0,100}"(?:(\d{4}-\d\d-)|(-?\d))?')
 _QUOTED_MISSING = [f'"{word}"'.encode() for word in ("", *MISSING_WORDS)]
 #: Stands for null, which simdjson's buffers refuse. No column may hold a number so large.
 _GAP = b"7.130917e307"
@@ -114,10 +119,13 @@ def _column(name: str, text: memoryview, parser: simdjson.Parser) -> RawColumn:
     if text[0] != ord("["):
         detail = f"Column {quoted(name)} must be a list of values."
         raise RefusalError("invalid_request", detail, column=name)
-    if (numbers := _in_pieces(text, parser, _numbers)) is not None:
-        return numbers
-    if _NUMERIC_TEXT.match(text) and (numbers := _in_pieces(text, parser, _unquoted)) is not None:
-        return Reading(numbers, "numeric_text", lambda: _any_values(name, text))
+    if (start := _TEXT.match(text)) is None:
+        if (values := _in_pieces(text, partial(_numbers, parser))) is not None:
+            return values
+    elif start[1] and (values := _in_pieces(text, _dates)) is not None:
+        return Reading(values, "date", lambda: _any_values(name, text))
+    elif start[2] and (values := _in_pieces(text, partial(_unquoted, parser))) is not None:
+        return Reading(values, "numeric_text", lambda: _any_values(name, text))
     return _any_values(name, text)
 
 
@@ -125,6 +133,8 @@ def _any_values(name: str, text: memoryview) -> Floats | Cells:
     if len(text) > PIECE:
         budget.claim(seconds=len(text) * 1e-8, memory=len(text) * 12, pointer="/data")
     try:
+        with suppress(msgspec.ValidationError):
+            return cells_of(_texts.decode(text))
         return raw_column(name, _values.decode(text))
     except msgspec.ValidationError as error:
         detail = f"Column {quoted(name)} holds a value that cannot be read: {error}."
@@ -134,23 +144,19 @@ def _any_values(name: str, text: memoryview) -> Floats | Cells:
         raise RefusalError("invalid_json", detail, column=name) from None
 
 
-def _in_pieces(
-    text: memoryview,
-    parser: simdjson.Parser,
-    read: Callable[[bytes, simdjson.Parser], Floats | None],
-) -> Floats | None:
+def _in_pieces(text: memoryview, read: Callable[[bytes], Floats | None]) -> Floats | None:
     if len(text) <= PIECE:
-        return read(bytes(text), parser)
+        return read(bytes(text))
     parts, end = [], 0
     while end < len(text) - 1:
         piece, end = _piece(text, end + 1, PIECE, _COMMA)
-        if (part := read(piece, parser)) is None:
+        if (part := read(piece)) is None:
             return None
         parts.append(part)
     return np.concatenate(parts)
 
 
-def _numbers(text: bytes, parser: simdjson.Parser) -> Floats | None:
+def _numbers(parser: simdjson.Parser, text: bytes) -> Floats | None:
     """An array of numbers and nulls, without a Python object for each; None for any other."""
     if b'"' in text or text.rfind(b"[") > 0:  # simdjson would flatten nested arrays
         return None
@@ -163,7 +169,7 @@ def _numbers(text: bytes, parser: simdjson.Parser) -> Floats | None:
     return np.where(values == float(_GAP), np.nan, values) if has_gaps else values
 
 
-def _unquoted(text: bytes, parser: simdjson.Parser) -> Floats | None:
+def _unquoted(parser: simdjson.Parser, text: bytes) -> Floats | None:
     """An array of numbers in quotes. JSON has no leading zeros, so codes are left as text."""
     gap = b'"%b"' % _GAP
     for word in _QUOTED_MISSING:
@@ -172,7 +178,21 @@ def _unquoted(text: bytes, parser: simdjson.Parser) -> Floats | None:
     if b"u" in text and b'""' in (text := text.replace(b"null", gap)):
         return None  # the word "null"
     bare = text.translate(None, b'"')
-    values = _numbers(bare, parser)
+    values = _numbers(parser, bare)
     if values is None or len(text) - len(bare) != 2 * len(values):  # "1,5" is not two numbers
         return None
     return np.where(values == float(_GAP), np.nan, values)
+
+
+def _dates(text: bytes) -> Floats | None:
+    """An array of ISO 8601 dates and blanks, as days."""
+    try:
+        texts = _texts.decode(text)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return None
+    values = np.full(len(texts), np.nan)
+    if present := list(filter(None, texts)):
+        days = iso_days(present)
+        values[np.fromiter(map(bool, texts), bool) if len(days) < len(texts) else ...] = days
+        return None if np.isnan(days).any() else values
+    return values

@@ -1,7 +1,8 @@
 """Turns a column's distinct values into the levels of a factor."""
 
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -75,16 +76,11 @@ def categorical(name: str, cells: Cells, variable: Variable) -> Categorical:
     """A factor from tidied cells. A refusal's `row` is a position in the cells."""
     if len(cells.values) > 1000:
         budget.claim(seconds=len(cells.values) * 2e-6)
-    spellings = [None if value is None else label_of(value) for value in cells.values]
     if variable.levels:
         levels = _declared(name, variable)
         codes = _positions(name, cells, levels, variable)
     else:
-        spelt = {s: v for s, v in zip(spellings, cells.values, strict=True) if s and v is not None}
-        positions = _observed(name, spelt, variable.ignore_case)
-        codes = [-1 if spelling is None else positions[spelling] for spelling in spellings]
-        first = {position: label for label, position in reversed(positions.items())}
-        levels = [spelt[first[position]] for position in range(len(first))]
+        levels, codes = _observed(name, cells.values, variable.ignore_case)
     labels = tuple(variable.labels or map(label_of, levels))
     if len(labels) != len(levels):
         detail = f"Column {quoted(name)} has {len(levels)} levels, but {len(labels)} labels."
@@ -138,29 +134,35 @@ def _positions(name: str, cells: Cells, levels: list[Level], variable: Variable)
     return codes
 
 
-def _observed(name: str, labels: Collection[str], ignore_case: bool) -> dict[str, int]:
-    """Each spelling's position among the levels, in R's order."""
-    if all(map(NUMBER.fullmatch, labels)):
-        return {label: i for i, label in enumerate(sorted(sorted(labels), key=float))}
-    positions: dict[str, int] = {}
-    folded: dict[str, str] = {}
-    for label in sorted(labels, key=_collation):
-        first = folded.setdefault(label.casefold(), label)
-        if first != label and not ignore_case:
-            raise RefusalError(
-                "ambiguous_levels",
-                f"Column {quoted(name)} holds both {quoted(label)} and {quoted(first)}. In "
-                "variables, set its ignore_case to merge them, or list its levels to keep both.",
-                column=name,
-            )
-        positions[label] = positions.get(first, len(folded) - 1)
-    return positions
+def _observed(
+    name: str, values: Sequence[Level | None], ignore_case: bool
+) -> tuple[list[Level], list[int]]:
+    """The levels in R's order, and each value's position among them."""
+    labels = [v if type(v) is str else "" if v is None else label_of(v) for v in values]
+    keys = list(map(str.casefold, labels))
+    pairs = zip(reversed(keys), reversed(values), strict=True)  # so that the first spelling wins
+    level_of = {key: value for key, value in pairs if value is not None}
+    if not ignore_case and len(level_of) < len(values) - values.count(None):
+        for key, label in zip(keys, labels, strict=True):
+            if key and label != (other := label_of(level_of[key])):
+                raise RefusalError(
+                    "ambiguous_levels",
+                    f"Column {quoted(name)} holds both {quoted(label)} and {quoted(other)}. In "
+                    "variables, set ignore_case to merge them, or list its levels to keep both.",
+                    column=name,
+                )
+    order = sorted(level_of)
+    if all(map(NUMBER.fullmatch, order)):
+        order.sort(key=float)
+    elif not ((joined := "".join(order)).isascii() and joined.isalnum()):
+        order.sort(key=_collation)
+    positions = dict(zip(order, range(len(order)), strict=True))
+    return list(map(level_of.__getitem__, order)), list(map(positions.get, keys, repeat(-1)))
 
 
-def _collation(label: str) -> tuple[str, str, str]:
-    """Punctuation, digits, then letters; accents and case only break ties."""
-    folded = bare = label.casefold()
-    if not label.isascii():
-        folded = unicodedata.normalize("NFKD", folded)
-        bare = "".join(c for c in folded if not unicodedata.combining(c))
-    return bare if bare.isalnum() else bare.translate(_PUNCTUATION_FIRST), folded, label.swapcase()
+def _collation(folded: str) -> str:
+    """Punctuation, digits, then letters, with accents left to break ties."""
+    if not folded.isascii():
+        parts = unicodedata.normalize("NFKD", folded)
+        folded = "".join(part for part in parts if not unicodedata.combining(part))
+    return folded.translate(_PUNCTUATION_FIRST)
