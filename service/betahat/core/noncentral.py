@@ -59,9 +59,10 @@ def t_noncentrality(t: float, df: float, tail: float) -> float:
         probit = float(special.ndtri(t_upper_tail(t, df, t + z * spread)))
         return min(max(probit, -9.0), 9.0) - goal
 
-    near = goal - 0.3, goal + 0.3
-    bracket = near if excess(near[0]) < 0 < excess(near[1]) else (-15, 3)
-    return t + spread * float(optimize.brentq(excess, *bracket, xtol=1e-12))
+    low, high = goal - 0.3, goal + 0.3
+    if not excess(low) < 0 < excess(high):
+        low, high = -15.0, 3.0
+    return t + spread * float(optimize.brentq(excess, low, high, xtol=1e-12))
 
 
 def _settled(tail: Any, is_upper: Any) -> Floats:

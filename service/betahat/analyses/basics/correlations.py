@@ -95,8 +95,8 @@ def _gaps(pairs: Pairs, method: str, is_partial: bool) -> Iterator[Gap]:
         ~is_defined & ~is_short,
         f"on the rows used, a column {cause}, so there is no correlation.",
     )
-    lost = "its test statistic is infinite" if method == "pearson" else "it has no interval"
-    yield "perfect_fit", is_perfect, f"the correlation is perfect, so {lost}."
+    lost = {"pearson": "statistic", "spearman": "statistic or interval", "kendall": "interval"}
+    yield "perfect_fit", is_perfect, f"the correlation is perfect, so it has no {lost[method]}."
     least = 5 if method == "kendall" else 4
     yield (
         "undefined",
