@@ -18,6 +18,8 @@ def variation(path, random):
     request = copy.deepcopy(dict(OPERATIONS[path].example))
     body = DOCUMENT["paths"][f"/v1/{path}"]["post"]["requestBody"]["content"]["application/json"]
     fields = resolved(body["schema"])["properties"]
+    if isinstance(records := request.get("data"), list):
+        request["data"] = {name: [record.get(name) for record in records] for name in records[0]}
     data = request.get("data", {})
     words = [
         *data,
@@ -26,7 +28,7 @@ def variation(path, random):
     ]
     for _ in range(random.choice([1, 1, 2, 2, 3, 5])):
         name, kind = random.choice(list(fields)), random.random()
-        if isinstance(data, dict) and data and (name == "data" or kind < 0.4):
+        if data and (name == "data" or kind < 0.4):
             _disturb(data, random)
         elif name in request and name != "data" and kind < 0.7:
             request[name] = _nudged(request[name], words, random)
