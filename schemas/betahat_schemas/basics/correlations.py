@@ -125,7 +125,8 @@ class Correlations(DataSpec[CorrelationsReply]):
     columns: Names | None = Field(
         None,
         min_length=2,
-        description="The columns to correlate. By default, all numeric ones but the controls.",
+        description="The columns to correlate. By default, all numeric ones but the controls "
+        "and the bootstrap's strata and cluster.",
     )
     method: CorrelationMethod = "pearson"
     controls: Names | Literal["others"] = Field(

@@ -50,7 +50,7 @@ def test_clusters_are_resampled_whole_and_a_seed_repeats():
     cars = {name: dataset("mtcars")[name] for name in ("mpg", "qsec")}
     tripled = {name: [*np.repeat(values, 3), 1] for name, values in cars.items()}
     tripled["car"] = [*np.arange(32).repeat(3), None]
-    request = {"columns": list(cars), "method": "kendall"}
+    request = {"method": "kendall"}
     plain = call("correlations", data=cars, bootstrap={"replicates": 300}, **request)["bootstrap"]
     options = {"replicates": 300, "seed": plain["seed"], "cluster": "car"}
     reply = call("correlations", data=tripled, bootstrap=options, **request)

@@ -28,8 +28,10 @@ def variables_of(spec: Correlations, table: Table) -> tuple[Variables, Frame]:
                 'to "others" to hold the rest of columns constant.'
             )
             raise RefusalError("invalid_request", detail, pointer_to("controls", index), name)
-    table.source.expect([*(spec.columns or table.names), *controls])
-    names = spec.columns or [n for n in table.names if n not in controls and _is_numeric(table, n)]
+    groupings = grouping_columns(spec.bootstrap, table)
+    aside = {*controls, *groupings}
+    table.source.expect([*(spec.columns or table.names), *aside])
+    names = spec.columns or [n for n in table.names if n not in aside and _is_numeric(table, n)]
     if len(names) < 2:
         detail = f"A correlation needs two numeric columns, and the data has {len(names)}."
         raise RefusalError("invalid_request", detail, "/data")
@@ -37,7 +39,6 @@ def variables_of(spec: Correlations, table: Table) -> tuple[Variables, Frame]:
     budget.claim(seconds=len(names) ** 2 * 7e-6, memory=len(names) ** 2 * 1500)
     columns = [table.numeric(name, pointer_to("columns", i)) for i, name in enumerate(names)]
     is_listwise = bool(spec.controls) or spec.missing == "listwise"
-    groupings = grouping_columns(spec.bootstrap, table)
     if is_listwise:
         frame = table.complete([*names, *controls], groupings)
     else:

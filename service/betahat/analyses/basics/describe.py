@@ -10,9 +10,10 @@ import numpy as np
 from betahat.analyses.findings import Findings
 from betahat.core import budget
 from betahat.core.arrays import BATCH_CELLS, Ints, chunks
-from betahat.core.basics.descriptives import Groups, frequencies, summarize
+from betahat.core.basics.descriptives import frequencies, summarize
 from betahat.core.columns import Categorical, Column, Numeric
 from betahat.core.estimates import records
+from betahat.core.groups import Groups
 from betahat.core.problems import Notice, RefusalError, listed, pointer_to, quoted
 from betahat.tables.column_types import as_number
 from betahat.tables.table import Table

@@ -1,58 +1,15 @@
 """Descriptive statistics for all groups at once."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from math import nan
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from betahat.core.arrays import Flags, Floats, Ints
+from betahat.core.arrays import Floats, Ints
 from betahat.core.columns import Categorical
 from betahat.core.estimates import t_interval
-
-
-@dataclass(frozen=True)
-class Groups:
-    """The rows that have every grouping column, group after group in level order."""
-
-    #: Positions in the columns, ascending within each group.
-    order: Ints
-    #: Where each group starts in `order`, and where the last one ends.
-    bounds: Ints
-    labels: list[dict[str, str]]
-
-    @classmethod
-    def of(cls, factors: Sequence[Categorical], length: int) -> Self:
-        if not factors:
-            return cls(np.arange(length), np.array([0, length]), [{}])
-        kept = np.flatnonzero(np.logical_and.reduce([f.codes >= 0 for f in factors]))
-        # A narrow type lets numpy sort by radix.
-        keys = [f.codes[kept].astype(np.min_scalar_type(len(f.levels))) for f in factors]
-        order = np.lexsort(keys[::-1])
-        changes = np.logical_or.reduce([np.diff(key[order]) != 0 for key in keys])
-        starts = np.flatnonzero(np.concatenate([np.ones(min(len(kept), 1), bool), changes]))
-        firsts = kept[order[starts]]
-        names = [factor.name for factor in factors]
-        levels = [[f.labels[code] for code in f.codes[firsts].tolist()] for f in factors]
-        labels = [dict(zip(names, group, strict=True)) for group in zip(*levels, strict=True)]
-        return cls(kept[order], np.append(starts, len(kept)), labels)
-
-    @property
-    def sizes(self) -> Ints:
-        return np.diff(self.bounds)
-
-    def tiled(self, times: int) -> Self:
-        """The groups over again for each of several columns, laid end to end."""
-        starts = np.add.outer(np.arange(times) * len(self.order), self.bounds[:-1])
-        bounds = np.append(starts, times * len(self.order))
-        return type(self)(np.tile(self.order, times), bounds, self.labels * times)
-
-    def rows_where(self, flags: Flags, rows: Ints) -> list[list[int]]:
-        """Each group's flagged `rows`. The flags follow `order`."""
-        flagged = np.flatnonzero(flags)
-        return _split(rows[self.order[flagged]], flagged.searchsorted(self.bounds))
+from betahat.core.groups import Groups, pieces
 
 
 def summarize(values: Floats, groups: Groups, rows: Ints, level: float) -> dict[str, Any]:
@@ -140,7 +97,7 @@ def _modes(ascending: Floats, bounds: Ints) -> list[list[float]]:
     lengths, run_bounds = np.diff(starts), starts.searchsorted(bounds)
     longest = np.maximum(_reduced(np.maximum, lengths, run_bounds), np.minimum(np.diff(bounds), 2))
     modal = np.flatnonzero(lengths == _each(longest, np.diff(run_bounds)))
-    return _split(ascending[starts[modal]] + 0.0, modal.searchsorted(run_bounds))
+    return pieces(ascending[starts[modal]] + 0.0, modal.searchsorted(run_bounds))
 
 
 def _reduced(operation: np.ufunc, values: Any, bounds: Ints) -> Any:
@@ -154,8 +111,3 @@ def _reduced(operation: np.ufunc, values: Any, bounds: Ints) -> Any:
 def _each(by_group: Any, sizes: Ints) -> Any:
     """A value for each group, lined up with the groups' rows."""
     return by_group if len(sizes) == 1 else by_group.repeat(sizes)
-
-
-def _split(values: Any, bounds: Ints) -> list[list[Any]]:
-    listed = values.tolist()
-    return [listed[start:end] for start, end in pairwise(bounds.tolist())]
