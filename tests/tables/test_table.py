@@ -95,6 +95,15 @@ def test_levels_that_differ_in_case():
     assert column(values, levels=values).codes.tolist() == [0, 1, 2]
 
 
+@pytest.mark.parametrize(
+    "twin", ["St. John’s", "St. John's.", "St.  John's", "Ｓt. John's", "St. John's\0"]
+)
+def test_levels_that_look_alike_stay_apart_with_a_warning(twin):
+    data = table({"x": ["St. John's", twin], "y": ["1.5 mg", "15 mg"]})
+    assert len(data.complete(["x", "y"]).columns["x"].levels) == 2
+    assert [(notice.code, notice.columns) for notice in data.notices] == [("similar_levels", ["x"])]
+
+
 def test_declared_levels_labels_and_reference():
     factor = column([3, "1", 2.0, "NA"], levels=[3, 2, 1], labels=["c", "b", "a"], reference="b")
     assert (factor.codes.tolist(), factor.reference) == ([0, 2, 1, -1], 1)

@@ -99,6 +99,11 @@ class TestPastTheSample:
         ]
         assert self.last('1,2,5" disk\n') == [1, 2, '5" disk']
 
+    def test_an_unusual_word_for_missing_is_reported(self):
+        reply = read(self.START + "NULL, n/a ,a\n")
+        assert (reply["data"]["x"][-1], reply["data"]["y"][-1]) == (None, None)
+        assert "'NULL'" in guesses(reply)
+
     def test_a_stray_word_names_its_row(self):
         problem = refused_upload(self.START + "\n1,oops,a\n", "t-test", outcome="y")
         assert (problem.code, problem.errors[0].row) == ("mixed_column", 400)

@@ -11,7 +11,7 @@ from betahat.core.arrays import Flags, Floats
 from betahat.core.columns import Column, Level, Numeric, check_magnitude, label_of
 from betahat.core.problems import Notice, RefusalError, quoted
 from betahat.tables.dates import days, read_dates
-from betahat.tables.levels import Lookup, categorical, tidy_all
+from betahat.tables.levels import Lookup, categorical, lookalikes, tidy_all
 from betahat.tables.numbers import MISSING_WORDS, NUMBER, has_leading_zeros, number, numbers
 from betahat.tables.source import Cells, RawColumn, Reading
 from betahat_schemas.data import Variable
@@ -39,7 +39,7 @@ def typed(name: str, raw: RawColumn, variable: Variable) -> tuple[Column, Notice
     if is_factor:
         return categorical(name, _without_missing_words(cells, variable), variable), None
     if variable.type is None and not wants_dates and _is_words(cells.values):
-        return categorical(name, cells, variable), None
+        return _text(name, cells, variable)
     absent = np.fromiter(map(_ABSENT.__contains__, cells.values), bool, len(cells.values))
     present = cells.values if not absent.any() else list(compress(cells.values, (~absent).tolist()))
     if not wants_dates and (read := _numbers(name, cells, absent, present, variable)) is not None:
@@ -51,7 +51,7 @@ def typed(name: str, raw: RawColumn, variable: Variable) -> tuple[Column, Notice
         read = _if_most(name, cells, absent, nan if dates is None else dates, "date", wants_dates)
         if read is not None:
             return _numeric(name, read, variable, True), None
-    return categorical(name, cells, variable), None
+    return _text(name, cells, variable)
 
 
 def as_number(value: Level, is_date: bool = False, date_format: str | None = None) -> float:
@@ -62,6 +62,11 @@ def as_number(value: Level, is_date: bool = False, date_format: str | None = Non
     if is_date and not isnan(day := days(text, date_format) if date_format else nan):
         return day
     return float(text) if NUMBER.fullmatch(text) else days(text) if is_date else nan
+
+
+def _text(name: str, cells: Cells, variable: Variable) -> tuple[Column, Notice | None]:
+    column = categorical(name, cells, variable)
+    return column, lookalikes(column)
 
 
 def _numeric_text(name: str) -> Notice:

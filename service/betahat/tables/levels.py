@@ -1,5 +1,6 @@
 """Turns a column's distinct values into the levels of a factor."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import repeat
@@ -8,11 +9,12 @@ import numpy as np
 
 from betahat.core import budget
 from betahat.core.columns import Categorical, CustomCoding, Level, label_of
-from betahat.core.problems import RefusalError, listed, pointer_to, quoted, suggestion
+from betahat.core.problems import Notice, RefusalError, listed, pointer_to, quoted, suggestion
 from betahat.tables.numbers import NUMBER
 from betahat.tables.source import Cells
 from betahat_schemas.data import Codes, Coding, Contrasts, Variable
 
+_OVERLOOKED = re.compile(r"""[\s\0\u200b\ufeff'"‘’“”]|\.$""")
 #: Puts ASCII punctuation before digits and letters.
 _PUNCTUATION_FIRST = {code: f"\0{chr(code)}" for code in range(128) if not chr(code).isalnum()}
 
@@ -106,6 +108,21 @@ def categorical(name: str, cells: Cells, variable: Variable) -> Categorical:
         core_coding(variable.coding),
         declared=variable.is_factor,
     )
+
+
+def lookalikes(column: Categorical) -> Notice | None:
+    """A warning of levels that differ only in what a reader would overlook."""
+    seen: dict[str, str] = {}
+    for label in column.labels[:200]:
+        plain = label if label.isascii() else unicodedata.normalize("NFKC", label)
+        key = _OVERLOOKED.sub("", plain.casefold())
+        if key and (other := seen.setdefault(key, label)) != label:
+            message = (
+                f"Column {quoted(column.name)} holds both {other[:60]!r} and {label[:60]!r}, which "
+                "count as two levels. If they are one, correct the data."
+            )
+            return Notice("similar_levels", message, columns=[column.name])
+    return None
 
 
 def _declared(name: str, variable: Variable) -> list[Level]:

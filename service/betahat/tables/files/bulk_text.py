@@ -1,20 +1,22 @@
 """Long delimited files, of which polars parses only the columns that are used."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 
 import polars as pl
 
 from betahat.core import budget
+from betahat.core.problems import Notice
 from betahat.tables.files.failures import reading
 from betahat.tables.files.layout import Layout
 from betahat.tables.files.series import floats, text_cells
+from betahat.tables.files.written import MISSING, missing_guesses
 from betahat.tables.numbers import has_leading_zeros
-from betahat.tables.source import Passes, RawColumn
+from betahat.tables.source import Cells, Passes, RawColumn
 
-_MISSING = ["", "NA", "#N/A"]
-_WHOLE = r"^-?(0|[1-9][0-9]{0,14})$"
+_Guessed = tuple[RawColumn, list[Notice]]
+_NULLS = ["", "NA", "#N/A"]
 
 
 class BulkText:
@@ -34,7 +36,7 @@ class BulkText:
         self._layout, self._width, self._footer = layout, width, footer
         self._sample = list(zip_longest(*sample, fillvalue=""))
         self._keep: pl.Series | None = None
-        self._count = self._cells = 0
+        self._count = 0
         self._passes = Passes(layout.columns, self._fetch)
 
     def is_regular(self) -> bool:
@@ -56,17 +58,23 @@ class BulkText:
         self._count = len(edges) - int(is_blank.sum()) - self._footer
         return edges.select(_is_blank(beyond).all()).item() and all(
             [(cell or "").strip() for cell in start[str(i)]][:-1]
-            == ["" if cell in _MISSING else cell.strip() for cell in cells][:-1]
+            == ["" if cell in _NULLS else cell.strip() for cell in cells][:-1]
             for i, cells in enumerate(self._sample[: self._width])
         )
 
     def expect(self, names: Iterable[str]) -> None:
         self._passes.expect(names)
 
-    def read(self, name: str) -> RawColumn:
+    def read(self, name: str, interpret: Callable[[str, Cells], _Guessed]) -> _Guessed:
+        """A column. `interpret` reads one that is not plain numbers."""
         self._layout.position(name)
         series = self._passes[name]
-        return text_cells(series) if series.dtype == pl.String else floats(series)
+        if series.dtype == pl.Float64:
+            return floats(series), []
+        if (numbers := self._plain_numbers(series)) is None:
+            return interpret(name, text_cells(series))
+        words = series.filter(numbers.is_null()).unique().str.strip_chars()
+        return floats(numbers), missing_guesses(name, words)
 
     def _scan(self, types: dict[str, type[pl.DataType]]) -> pl.LazyFrame:
         return pl.scan_csv(
@@ -75,7 +83,7 @@ class BulkText:
             separator=self._delimiter,
             skip_rows=self._layout.start,
             schema={str(i): types.get(str(i), pl.String) for i in range(self._width + 1)},
-            null_values=_MISSING,
+            null_values=_NULLS,
             decimal_comma=self._marks == "," and self._delimiter != ",",
             truncate_ragged_lines=True,
             missing_columns="insert",
@@ -96,13 +104,25 @@ class BulkText:
             except pl.exceptions.ComputeError:  # a word among the numbers
                 frame = self._scan({}).select(keys).collect()
         frame = (frame if self._keep is None else frame.filter(self._keep)).head(self._count)
-        return {name: _whole_numbers(frame[key]) for name, key in zip(names, keys, strict=True)}
+        return {name: frame[key] for name, key in zip(names, keys, strict=True)}
+
+    def _plain_numbers(self, series: pl.Series) -> pl.Series | None:
+        """Text that is all missing or plain numbers, with no leading zero or digit to lose."""
+        fraction = rf"([{self._marks}][0-9]*)?([eE][-+]?[0-9]+)?" if len(self._marks) == 1 else ""
+        plain = rf"^-?(0|[1-9][0-9]{{0,14}}){fraction}$"
+        for part in (series[:100], series):
+            text = part.str.strip_chars()
+            text = text.set(text.is_in([*MISSING, ""]).fill_null(False), None)
+            if not text.str.contains(plain).all():
+                return None
+        text = text.str.replace(",", ".", literal=True) if self._marks == "," else text
+        return text.cast(pl.Float64)
 
     def _holds_decimals(self, position: int) -> bool:
         """Whether the sample shows plain decimals. Whole numbers could yet turn out to be codes."""
         if position >= len(self._sample) or len(self._marks) > 1:
             return False
-        cells = [cell for cell in self._sample[position] if cell not in _MISSING]
+        cells = [cell for cell in self._sample[position] if cell not in _NULLS]
         plain = re.compile(rf"-?\d+([{self._marks}]\d+)?([eE][-+]?\d+)?")
         has_mark = any(self._marks in cell for cell in cells)
         return has_mark and all(map(plain.fullmatch, cells)) and not has_leading_zeros(cells)
@@ -110,12 +130,3 @@ class BulkText:
 
 def _is_blank(columns: str) -> pl.Expr:
     return pl.all_horizontal(pl.col(columns).str.strip_chars().fill_null("") == "")
-
-
-def _whole_numbers(series: pl.Series) -> pl.Series:
-    """Text that is all plain whole numbers, as numbers."""
-    if series.dtype == pl.String and all(
-        s.str.contains(_WHOLE).all() for s in (series[:99], series)
-    ):
-        return series.cast(pl.Float64)
-    return series

@@ -4,14 +4,16 @@ import codecs
 import csv
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice, zip_longest
 
 from betahat.core import budget
 from betahat.core.problems import Notice, quoted
 from betahat.tables.files.dialect import declared_delimiter, guess_delimiter, guess_marks, split
 from betahat.tables.files.failures import unreadable
-from betahat.tables.files.grid import data_rows, written_source
+from betahat.tables.files.grid import data_rows, guessed_source
 from betahat.tables.files.layout import SAMPLE_ROWS, Layout, Row, find_footer, find_layout, is_blank
+from betahat.tables.files.written import written_column
 from betahat.tables.source import Cells, RawColumn, Source, cells_of
 from betahat_schemas.data import FileOptions
 
@@ -34,7 +36,7 @@ def delimited_source(text: str, data: bytes, options: FileOptions) -> Source:
     is_as_sent = codecs.lookup(options.encoding).name == "utf-8"
     if '"' in text and ('"NA"' in text or '"#N/A"' in text):
         text, is_as_sent = _QUOTED_MISSING.sub('"\\1\x1f"', text), False
-    head = _whole_lines(text, BULK)
+    head = _first_lines(text)
     declared = declared_delimiter(head)
     delimiter = options.delimiter or declared or guess_delimiter(head)
     rows = list(islice(split(head, delimiter), (options.header_row or 0) + SAMPLE_ROWS))
@@ -47,40 +49,43 @@ def delimited_source(text: str, data: bytes, options: FileOptions) -> Source:
         notices.append(_guess(f"{delimiter!r} was taken as the delimiter", "delimiter"))
     if marks == "," and not options.decimal:
         notices.append(_guess("',' was taken as the decimal mark", "decimal"))
-    is_given = options.decimal is not None
-    if len(head) < len(text) and "\n" in head and delimiter != " ":
+
+    def interpret(name: str, cells: Cells) -> tuple[RawColumn, list[Notice]]:
+        values = [None if str(v).strip(" \t") in _BARE_MISSING else v for v in cells.values]
+        return written_column(name, Cells(cells.codes, values), marks, options.decimal is not None)
+
+    if len(head) < len(text) and delimiter != " ":
         from betahat.tables.files.bulk_text import BulkText
 
-        tail = list(split(text[-(2**16) :].partition("\n")[2], delimiter))
-        footer, footnotes = find_footer(tail, layout)
+        footer, footnotes = find_footer(list(split(_last_lines(text), delimiter)), layout)
         data = data if is_as_sent else text.encode(errors="replace")
         bulk = BulkText(data, delimiter, marks, layout, rows[layout.start :], width, footer)
         if bulk.is_regular():
-            return written_source(
-                layout,
-                lambda name: _bare(bulk.read(name)),
-                notices + footnotes,
-                marks,
-                is_given,
-                bulk.expect,
-            )
+            read = partial(bulk.read, interpret=interpret)
+            return guessed_source(layout, read, notices + footnotes, bulk.expect)
     columns, footnotes = _columns(text, delimiter, layout, width)
-    return written_source(
+    return guessed_source(
         layout,
-        lambda name: _bare(cells_of(columns[layout.position(name)])),
+        lambda name: interpret(name, cells_of(columns[layout.position(name)])),
         notices + footnotes,
-        marks,
-        is_given,
     )
+
+
+def _last_lines(text: str) -> str:
+    """The end of the text, from a line that does not start within quotes."""
+    lines = text[-(2**16) :].split("\n")[1:][-SAMPLE_ROWS:]
+    while sum(line.count('"') for line in lines) % 2:
+        del lines[0]
+    return "\n".join(lines)
 
 
 def _guess(what: str, option: str) -> Notice:
     return Notice("file_guess", f"{what}. Set file.{option} to choose another.")
 
 
-def _whole_lines(text: str, size: int) -> str:
+def _first_lines(text: str) -> str:
     """The start of the text, with enough lines to guess from even if they are very long."""
-    end = size
+    end = BULK
     for _ in range(10):
         end = text.find("\n", end) + 1 or len(text)
     return text[:end]
@@ -122,11 +127,3 @@ def _columns(
         notices.append(Notice("file_guess", message))
     columns: list[Sequence[str]] = list(zip_longest(*rows, fillvalue=""))  # type: ignore[arg-type]
     return columns + [[""] * len(rows)] * (last + 1 - len(columns)), notices
-
-
-def _bare(raw: RawColumn) -> RawColumn:
-    """The column without the words that are missing in any column of a text file."""
-    if not isinstance(raw, Cells):
-        return raw
-    values = [None if str(v).strip(" \t") in _BARE_MISSING else v for v in raw.values]
-    return Cells(raw.codes, values)

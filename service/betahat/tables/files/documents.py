@@ -27,7 +27,7 @@ def json_file_source(text: str) -> Source:
         declared = msgspec.json.decode(members.get("variables", b"{}"), type=dict[str, object])
         variables = {name: Variable.model_validate(fields) for name, fields in declared.items()}
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        detail = f"The file is not valid JSON: {error}. Write null, not NaN, for missing."
+        detail = f"The file is not valid JSON: {error}. JSON has no NaN or comments."
         raise unreadable(detail) from None
     except ValidationError:
         raise unreadable("The file's variables are not valid declarations.") from None

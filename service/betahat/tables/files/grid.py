@@ -1,11 +1,10 @@
-"""A table from rows of cells, as a sheet or a text file holds them."""
+"""What sheets and text files share: rows of cells, and guesses about them."""
 
 from collections.abc import Callable, Iterable, Sequence
 
 from betahat.core.problems import Notice
 from betahat.tables.files.layout import Layout, Row, find_footer, is_blank
-from betahat.tables.files.written import written_column
-from betahat.tables.source import Cells, RawColumn, Source
+from betahat.tables.source import RawColumn, Source
 
 
 def data_rows(rows: Sequence[Row], layout: Layout) -> tuple[list[Row], list[Notice]]:
@@ -16,22 +15,18 @@ def data_rows(rows: Sequence[Row], layout: Layout) -> tuple[list[Row], list[Noti
     return filled[: len(filled) - footer], notices
 
 
-def written_source(
+def guessed_source(
     layout: Layout,
-    read: Callable[[str], RawColumn],
+    read: Callable[[str], tuple[RawColumn, list[Notice]]],
     notices: Sequence[Notice],
-    marks: str,
-    is_mark_given: bool,
     expect: Callable[[Iterable[str]], None] = lambda names: None,
 ) -> Source:
-    """The source whose text columns, as `read` gives them, are read as people write numbers."""
+    """A source from a function that gives a column and the guesses made in reading it."""
     guesses: dict[str, list[Notice]] = {}
 
-    def interpret(name: str) -> RawColumn:
-        raw = read(name)
-        if isinstance(raw, Cells):
-            raw, guesses[name] = written_column(name, raw, marks, is_mark_given)
+    def column(name: str) -> RawColumn:
+        raw, guesses[name] = read(name)
         return raw
 
     notices = [*layout.notices, *notices]
-    return Source(layout.columns, interpret, expect, notices=notices, column_notices=guesses)
+    return Source(layout.columns, column, expect, notices=notices, column_notices=guesses)

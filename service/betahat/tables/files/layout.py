@@ -60,7 +60,7 @@ def find_layout(rows: Sequence[Row], header: int | None, has_row_names: bool = F
     notices = []
     if header is None:
         header = _find_header(top, sum(not is_blank(cells) for cells in lower), numeric)
-        _require_names(top[header], numeric)
+        notices += _check_names(top[header], numeric)
         if not all(map(is_blank, top[:header])):
             notices.append(
                 f"Row {header} (from 0) was taken as the header, and the rows above it were "
@@ -139,19 +139,22 @@ def _find_header(rows: Sequence[Row], width: int, numeric: Sequence[int]) -> int
     return header
 
 
-def _require_names(row: Row, numeric: Sequence[int]) -> None:
-    """Numbers may name columns only if they are whole and ascend, as years and items do."""
+def _check_names(row: Row, numeric: Sequence[int]) -> list[str]:
+    """Numbers may name columns only if they are years, or whole and ascending as items are."""
     cells = _at(row, numeric)
     if not cells or not all(map(is_number, cells)):
-        return
+        return []
     labels = list(map(label_of, cells))
-    is_series = len(cells) > 1 and all(label.isdigit() and len(label) < 9 for label in labels)
-    if not (is_series and all(int(a) < int(b) for a, b in pairwise(labels))):
-        raise unreadable(
-            f"The file starts with values, {listed(_filled(row), 3)}, and not with column names. "
-            "Add a row of names, or give file.header_row if these are the names.",
-            "/file/header_row",
-        )
+    if all(re.fullmatch("[0-9]{1,8}", label) for label in labels):
+        whole = list(map(int, labels))
+        ascend = len(whole) > 1 and all(a < b for a, b in pairwise(whole))
+        if ascend or all(1900 <= year <= 2100 for year in whole):
+            return [f"The numbers {listed(labels, 3)} were taken as column names."]
+    raise unreadable(
+        f"The file starts with values, {listed(_filled(row), 3)}, and not with column names. "
+        "Add a row of names, or give file.header_row if these are the names.",
+        "/file/header_row",
+    )
 
 
 def _count_subheaders(rows: Sequence[Row], numeric: Sequence[int]) -> int:

@@ -15,13 +15,14 @@ from betahat.core.columns import Level
 from betahat.core.problems import Notice, listed, quoted, suggestion
 from betahat.tables.files.dialect import guess_marks
 from betahat.tables.files.failures import reading, require_unpacked, unreadable
-from betahat.tables.files.grid import data_rows, written_source
+from betahat.tables.files.grid import data_rows, guessed_source
 from betahat.tables.files.layout import SAMPLE_ROWS, find_layout, is_blank
-from betahat.tables.source import RawColumn, Source, raw_column
+from betahat.tables.files.written import written_column
+from betahat.tables.source import Cells, RawColumn, Source, raw_column
 from betahat_schemas.data import FileOptions
 
 #: The column and row of each cell, or the number of each row, that has content.
-_PLACE = re.compile(rb"""r\s*=\s*["']([A-Za-z]*)(\d{1,20})["'][^<>]{0,200}(?<!/)>""")
+_PLACE = re.compile(rb"""r(?<=\sr)\s*=\s*["']([A-Za-z]*)(\d{1,20})["'][^<>]{0,200}(?<!/)>""")
 _PLAIN = frozenset({float, int, str, bool})
 
 
@@ -36,13 +37,16 @@ def workbook_source(data: bytes, options: FileOptions) -> Source:
     layout = find_layout(rows, options.header_row)
     body, footnotes = data_rows(rows, layout)
     texts = [[cell if type(cell) is str else "" for cell in row] for row in body[:SAMPLE_ROWS]]
-
-    def read(name: str) -> RawColumn:
-        position = layout.position(name)
-        return raw_column(name, [None if (cell := row[position]) == "" else cell for row in body])
-
     marks = options.decimal or guess_marks(texts, "")
-    return written_source(layout, read, notices + footnotes, marks, options.decimal is not None)
+
+    def read(name: str) -> tuple[RawColumn, list[Notice]]:
+        position = layout.position(name)
+        raw = raw_column(name, [None if (cell := row[position]) == "" else cell for row in body])
+        if isinstance(raw, Cells):
+            return written_column(name, raw, marks, options.decimal is not None)
+        return raw, []
+
+    return guessed_source(layout, read, notices + footnotes)
 
 
 def _check_size(data: bytes) -> None:

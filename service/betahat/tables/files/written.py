@@ -68,10 +68,8 @@ def written_column(
         return Cells(cells.codes, [_BOOLEANS.get(str(value).lower()) for value in values]), []
     if has_leading_zeros(texts) or _is_text(present):
         return as_written, []
-    mark, notices = marks[0], []
+    mark, notices = marks[0], missing_guesses(name, values)
     plain = [None if value in _ABSENT else value for value in values]
-    if unusual := (MISSING - MISSING_WORDS).intersection(values):
-        notices.append(_guess(name, f"{listed(sorted(unusual))} was read as missing"))
     written = "".join(texts)
     if (marks != "." and "." in written) or not re.fullmatch(r"[-+.\deE]*", written):
         mark = mark if is_given else evident_mark(texts) or _only_mark(name, texts, marks)
@@ -95,6 +93,12 @@ def written_column(
     if units or (texts and has_long_ids):  # as categories, "5%" and long IDs keep their text
         return Reading(read[cells.codes], "number", lambda: _blanked(as_written)), notices
     return read[cells.codes], notices
+
+
+def missing_guesses(name: str, values: Iterable[object]) -> list[Notice]:
+    """A notice of the words for missing, among a column's numbers, that JSON would not allow."""
+    unusual = sorted((MISSING - MISSING_WORDS).intersection(values))
+    return [_guess(name, f"{listed(unusual)} was read as missing")] if unusual else []
 
 
 def _is_text(present: Sequence[Any]) -> bool:
