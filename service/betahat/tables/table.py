@@ -61,6 +61,10 @@ class Table:
         view.notices, view._used, view._part = [], set(), part
         return view
 
+    def again(self) -> "Table":
+        """The same rows, with none of the warnings raised so far."""
+        return self.view(self._part)
+
     def redeclared(self, variables: Mapping[str, Variable], exclude_rows: Sequence[int]) -> "Table":
         """The same data under further declarations, which win field by field."""
         if not (variables or exclude_rows):

@@ -48,13 +48,17 @@ class Design:
     #: The categorical predictors, by spelling.
     factors: Mapping[str, Factor]
     learnt: Learnt
+    #: In a selection from a larger design, how that design coded each term.
+    inherited: Sequence[frozenset[str]] | None = None
 
     @cached_property
-    def indicated(self) -> list[frozenset[str]]:
+    def indicated(self) -> Sequence[frozenset[str]]:
         """For each term, the factors that get a column for every level, by R's rule.
 
         A factor needs only contrasts where an earlier term already holds the rest of its term.
         """
+        if self.inherited is not None:
+            return self.inherited
         if not self.factors:
             return [frozenset()] * len(self.formula.terms)
         sets = [{variable.spelling for variable in term} for term in self.formula.terms]
@@ -106,6 +110,11 @@ class Design:
     def names(self) -> list[str]:
         """The coefficients' names."""
         return [name for name, _, _ in self.layout]
+
+    def with_terms(self, positions: Sequence[int]) -> "Design":
+        """The design with only these terms, each keeping its columns."""
+        inherited = [self.indicated[position] for position in positions]
+        return replace(self, formula=self.formula.with_terms(positions), inherited=inherited)
 
     def name_of(self, variable: Node) -> str:
         """A column goes by its own name, unless that could pass for another coefficient's."""

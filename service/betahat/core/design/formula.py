@@ -1,7 +1,7 @@
 """Expands a formula into its terms, in R's order."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from betahat.core import budget
@@ -20,6 +20,8 @@ class Formula:
     outcome: Node
     terms: tuple[Term, ...]
     intercept: bool
+    #: Every mention of a column, those in removed terms too, so that a misspelling is noticed.
+    named: tuple[Node, ...] = field(default=(), compare=False)
 
     @cached_property
     def variables(self) -> dict[str, Node]:
@@ -103,7 +105,8 @@ class _Algebra:
         variables = [variable for _, variable in self.variables.values()]
         ordered = sorted(_limited(terms), key=int.bit_count)
         members = tuple(tuple(variables[index] for index in _set_bits(bits)) for bits in ordered)
-        formula = Formula(outcome, members, self.intercept)
+        named = tuple(name for variable in (outcome, *variables) for name in variable.names())
+        formula = Formula(outcome, members, self.intercept, named)
         check_variable(outcome, is_outcome=True)
         for variable in formula.variables.values():
             check_variable(variable)

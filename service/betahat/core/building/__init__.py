@@ -1,0 +1,1 @@
+"""Choosing among models and checking them, written once for every family."""

@@ -1,0 +1,1 @@
+"""Checks of a fit's assumptions, each with a verdict and advice."""

@@ -1,0 +1,145 @@
+"""A linear model's assumptions, tested on its √w-scaled residuals."""
+
+from math import nan, sqrt
+
+import numpy as np
+from scipy import special
+
+from betahat.core.arrays import Floats
+from betahat.core.diagnostics.normality import SHAPIRO_WILK_ROWS, jarque_bera, shapiro_wilk
+from betahat.core.diagnostics.verdicts import Check, judged, not_assessed
+from betahat.core.families.linear import Linear
+from betahat.core.regression.basis import decompose
+
+
+def assumptions(solution: Linear, ordered_residuals: Floats) -> dict[str, Check]:
+    """The four tests of the wire's `diagnostics`."""
+    large = len(ordered_residuals) > SHAPIRO_WILK_ROWS
+    tests = {
+        "linearity": "RESET",
+        "homoscedasticity": "Breusch-Pagan",
+        "normality": "Jarque-Bera" if large else "Shapiro-Wilk",
+        "independence": "Durbin-Watson",
+    }
+    if solution.deviance == 0 or solution.df_residual < 2:
+        reason = "Too few rows." if solution.deviance else "A perfect fit has no residuals to test."
+        return {name: not_assessed(test, reason) for name, test in tests.items()}
+    scaled = solution.residuals / sqrt(solution.deviance)
+    return {
+        "linearity": _reset(tests["linearity"], solution, scaled),
+        "homoscedasticity": _breusch_pagan(tests["homoscedasticity"], solution, scaled),
+        "normality": _normality(tests["normality"], ordered_residuals, large),
+        "independence": _durbin_watson(tests["independence"], solution, scaled),
+    }
+
+
+def _reset(test: str, solution: Linear, residuals: Floats) -> Check:
+    """Ramsey's F test for the squares and cubes of the fitted values, as `lmtest::resettest`."""
+    fitted = solution.predictor
+    if solution.constant is not None:
+        fitted = fitted - fitted.sum() / len(fitted)
+    powers = np.empty((2, len(fitted)))
+    if solution.explained > 1e-20 * solution.deviance:
+        fitted = fitted / sqrt(fitted @ fitted)
+        np.multiply(fitted * fitted, solution.root_weights, out=powers[0])
+        np.multiply(powers[0], fitted, out=powers[1])
+    else:
+        powers[:] = 0
+    floors = 1e-16 * np.einsum("ji,ji->j", powers, powers)
+    square, cube = solution.basis.remainders(powers, passes=1)
+    count, share = 0, 0.0
+    for rest, floor in zip((square, cube), floors, strict=True):
+        if (size := rest @ rest) > floor:  # else the model holds this power already
+            count, share = count + 1, share + float((rest @ residuals) ** 2 / size)
+            cube -= rest * ((rest @ cube) / size)
+    df = solution.df_residual - count
+    if count == 0:
+        return not_assessed(test, "The model already fits every curve that this test could add.")
+    if df < 1:
+        return not_assessed(test, "Too few rows.")
+    statistic = share / max(1 - share, 1e-15) * df / count
+    return judged(
+        test,
+        statistic,
+        count,
+        float(special.fdtrc(count, df, statistic)),
+        matters=share > 0.005,
+        fault="curvature",
+        cure="Look at the residuals_vs_fitted plot, and try poly(x, 2), ns(x, 3), log() or an "
+        "interaction in the model.",
+    )
+
+
+def _breusch_pagan(test: str, solution: Linear, residuals: Floats) -> Check:
+    """Koenker's n · R² of the squared residuals on the predictors, as `lmtest::bptest`."""
+    model, basis, count = solution.model, solution.basis, len(residuals)
+    if model.weights is not None or solution.constant is None:
+        columns = model.columns if model.intercept else np.vstack([np.ones(count), model.columns])
+        basis = decompose(columns, centre=True)
+    squares = residuals * residuals - 1 / count
+    if basis.rank == 1:
+        return not_assessed(test, "There is no predictor for the variance to depend on.")
+    if (total := squares @ squares) * count < 1e-20:
+        return not_assessed(test, "Every residual has the same size.")
+    explained = basis.vectors @ squares
+    share = float(explained @ explained / total)
+    cure = 'Set "standard_errors": "hc3", use the wild bootstrap, or model log() of the outcome.'
+    return judged(
+        test,
+        count * share,
+        basis.rank - 1,
+        float(special.chdtrc(basis.rank - 1, count * share)),
+        matters=share - (basis.rank - 1) / count > 0.005,
+        fault="unequal variance",
+        cure=cure if model.errors == "classical" else "The robust errors in use allow for this.",
+    )
+
+
+def _normality(test: str, ordered: Floats, large: bool) -> Check:
+    if ordered[-1] - ordered[0] <= 1e-10 * abs(ordered[0]):
+        return not_assessed(test, "Every residual is the same.")
+    statistic, p_value = jarque_bera(ordered) if large else shapiro_wilk(ordered)
+    return judged(
+        test,
+        statistic,
+        2 if large else nan,
+        p_value,
+        # Either bound is about a skewness of 0.5, or an excess kurtosis of 1.
+        matters=statistic / len(ordered) > 0.04 if large else statistic < 0.99,
+        fault="non-normal residuals",
+        cure='Look at the qq plot. Use "bootstrap": {} for the intervals, transform the outcome, '
+        "or try /v1/regression/robust. With many rows only prediction intervals suffer much.",
+    )
+
+
+def _durbin_watson(test: str, solution: Linear, residuals: Floats) -> Check:
+    """With the statistic's exact mean and variance, as `lmtest::dwtest(exact = FALSE)`."""
+    Q, count, df = solution.basis.vectors, len(residuals), solution.df_residual
+    first, last = Q[:, 0], Q[:, -1]
+    lagged = Q[:, 1:] @ Q[:, :-1].T
+    # Q A Qᵀ and the trace of Q A² Qᵀ, where A is the matrix of squared first differences.
+    once = -(lagged + lagged.T + first[:, None] * first + last[:, None] * last)
+    once.flat[:: len(Q) + 1] += 2
+    ends = first @ (Q[:, 1] - 2 * first) + last @ (Q[:, -2] - 2 * last)
+    twice = 6 * len(Q) + 2 * ends - 8 * lagged.trace() + 2 * np.vecdot(Q[:, 2:], Q[:, :-2]).sum()
+    total = 2 * (count - 1) - once.trace()
+    squares = 2 * (3 * count - 4) - 2 * twice + np.vdot(once, once)
+    variance = 2 * (squares - total * total / df) / (df * (df + 2))
+    if variance < 1e-13:
+        return not_assessed(test, "The design fixes the statistic's value.")
+    statistic = float(
+        2 - 2 * residuals[1:] @ residuals[:-1] - residuals[0] ** 2 - residuals[-1] ** 2
+    )
+    cure = 'If they come in groups, set "standard_errors": {"cluster": "column"}. If they are a '
+    cure += "time series, add a trend or lagged values. If their order means nothing, ignore this."
+    return judged(
+        test,
+        statistic,
+        nan,
+        float(2 * special.ndtr(-abs(statistic - total / df) / sqrt(variance))),
+        matters=abs(statistic - total / df) > 0.2,
+        fault="correlation between neighbouring rows",
+        cure="The clustered errors allow for it within clusters."
+        if solution.model.errors == "cluster"
+        else cure,
+    )

@@ -1,0 +1,76 @@
+"""M-estimation, as `MASS::rlm` run to convergence (Huber 1981, chapter 7)."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from betahat.core import budget
+from betahat.core.arrays import Floats
+from betahat.core.families.batched import inverse_roots, solved, weighted_products
+from betahat.core.families.linear import Linear
+from betahat.core.problems import RefusalError
+from betahat.core.regression.model import Model
+from betahat.core.regression.solution import Solution
+
+#: The constants that give 95% efficiency under normal errors.
+TUNING = {"huber": 1.345, "bisquare": 4.685}
+_NORMAL_MAD = 0.6745
+_MOST_ITERATIONS = 1000
+
+
+@dataclass(frozen=True)
+class Robust(Solution):
+    """Reweighted least squares, with the scale taken each time from the median residual."""
+
+    scale: float
+    #: How much each row counts, from 1 down to 0.
+    influence: Floats
+    iterations: int
+
+    @classmethod
+    def estimate(cls, model: Model, loss: str = "huber") -> Self:
+        start = Linear.estimate(model)
+        basis, count = start.basis, model.count
+        budget.claim(seconds=15 * (start.refit_seconds + count * 2e-8))
+        shift, residuals = np.zeros(basis.rank), start.residuals
+        floor = 1e-10 * (start.total / count) ** 0.5
+        for iteration in range(1, _MOST_ITERATIONS + 1):  # noqa: B007
+            scale = float(np.median(np.abs(residuals))) / _NORMAL_MAD
+            if scale <= floor:
+                raise RefusalError(
+                    "no_solution",
+                    "Half of the rows or more lie exactly on the fit, so the robust scale is 0. "
+                    "Use /v1/regression/linear, with robust standard_errors if need be.",
+                )
+            weights, slopes = _weights(residuals / (scale * TUNING[loss]), loss)
+            roots, singular = inverse_roots(weighted_products(basis.vectors, weights[None]))
+            step = solved(roots, (basis.vectors @ (weights * residuals))[None])[0]
+            if singular[0] or np.abs(step).max() < 1e-10 * scale:
+                break
+            shift += step
+            residuals = residuals - step @ basis.vectors
+        if singular[0] or iteration == _MOST_ITERATIONS:
+            raise RefusalError(
+                "not_converged",
+                f"The {loss} fit does not settle, or it gives no weight to every row of a level. "
+                "Try the other loss, or a simpler model.",
+            )
+        slope = slopes.mean()
+        correction = 1 + basis.rank * slopes.var(ddof=1) / (count * slope**2)
+        spread = np.square(residuals * weights).sum() / (count - basis.rank)
+        predictor = start.predictor + basis.predictor(model.columns, basis.inverse @ shift)
+        dispersion = float(spread * (correction / slope) ** 2)
+        coordinates = start.coordinates + shift
+        return cls(
+            model, basis, coordinates, predictor, residuals, dispersion, scale, weights, iteration
+        )
+
+
+def _weights(scaled: Floats, loss: str) -> tuple[Floats, Floats]:
+    """ψ(u) / u and ψ'(u), for residuals in units of the tuning constant."""
+    size = np.abs(scaled)
+    if loss == "huber":
+        return 1 / np.maximum(size, 1), (size <= 1).astype(float)
+    square = np.minimum(size, 1) ** 2
+    return (1 - square) ** 2, (1 - square) * (1 - 5 * square)

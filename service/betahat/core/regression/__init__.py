@@ -1,0 +1,1 @@
+"""What every regression shares, whatever its family."""

@@ -1,0 +1,93 @@
+"""How large a linear model's effects are: standardized slopes, and an interval for R²."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import atanh, nan, sinh, sqrt, tanh
+
+import numpy as np
+from scipy import optimize, special
+
+from betahat.core.arrays import Floats
+from betahat.core.estimates import Estimates
+from betahat.core.families.linear import Linear
+from betahat.core.noncentral import f_upper_tail
+from betahat.core.problems import RefusalError
+from betahat.core.regression.model import Model
+from betahat.core.regression.moments import Moments
+
+
+def standardized(solution: Linear, moments: Moments) -> Estimates:
+    """The coefficients when the outcome and the numeric variables are z-scores."""
+    model, design, plain = solution.model, solution.model.design, solution.coefficients
+    scales = np.where(np.isnan(plain.values), nan, 1.0)
+    scales[: model.intercept] = nan
+    if model.intercept and all(len(term) == 1 for term in design.formula.terms):
+        for (variable,), span in zip(design.formula.terms, design.spans, strict=True):
+            if variable.spelling not in design.factors:
+                scales[span.start : span.stop] *= moments.spreads[span.start : span.stop]
+        scales /= moments.outcome_spread
+    else:
+        # Centring changes what a product's parts estimate, so the model is fitted again.
+        values = {
+            name: values if name in design.factors else _z_scores(model, values)
+            for name, values in model.values.items()
+        }
+        columns, outcome = design.assemble(values, model.count), _z_scores(model, model.outcome)
+        try:
+            plain = Linear.estimate(replace(model, columns=columns, outcome=outcome)).coefficients
+        except RefusalError:
+            scales[:] = nan
+    return Estimates(plain.values * scales, plain.factor * scales[:, None], plain.df)
+
+
+def _z_scores(model: Model, values: Floats) -> Floats:
+    centred = values - model.average(values)[..., None]
+    spread = np.sqrt(model.average(centred * centred) * model.count / (model.count - 1))[..., None]
+    scores: Floats = centred / np.where(spread > 1e-15 * np.abs(values[..., :1]), spread, np.inf)
+    return scores
+
+
+def r_squared_interval(
+    odds: float, df_model: int, df_residual: int, tail: float
+) -> tuple[float, float]:
+    """The ρ² under which R² / (1 - R²) exceeds `odds` with chance `tail`, and 1 - `tail`.
+
+    Predictors are random. Lee (1971) matches three moments with a scaled noncentral F.
+    """
+    total = df_model + df_residual
+
+    def score(z: float) -> float:
+        """The normal score of that chance when ρ = tanh z, in which it is nearly linear."""
+        ratio = sinh(z) ** 2
+        cross = ratio * sqrt((1 + ratio) * total * df_residual)
+        first, second = (total * excess + df_model for excess in (ratio, ratio * (2 + ratio)))
+        scale = (second - cross) / first
+        df, shift = (second - 2 * cross) / scale**2, cross / scale**2
+        f = odds * df_residual / (df * scale)
+        below = special.ncfdtr(df, df_residual, shift, f) if shift < 2500 else nan
+        above = 1 - below if below >= 0 else float(f_upper_tail(f, df, df_residual, shift))
+        return float(special.ndtri(min(max(above, 1e-15), 1 - 1e-15)))
+
+    adjusted = max(1 - total / (df_residual * (1 + odds)), 0)
+    centre, spread = atanh(sqrt(min(adjusted, 1 - 1e-16))), df_residual**-0.5
+    critical = -float(special.ndtri(max(tail, 1e-14)))
+    lower, upper = (_root(score, t, centre + t * spread, spread) for t in (-critical, critical))
+    return tanh(lower) ** 2, tanh(upper) ** 2
+
+
+def _root(rising: Callable[[float], float], target: float, guess: float, spread: float) -> float:
+    """Where a rising function of z ≥ 0 meets `target`: 0 if it starts above it."""
+    near = max(guess, 0.0)
+    gaps = {near: rising(near) - target}
+    step = -(gaps[near] * 1.2 + (0.01 if gaps[near] > 0 else -0.01)) * spread
+    while True:
+        far = min(max(near + step, 0.0), 20.0)
+        if far == near:
+            return far
+        gaps[far] = rising(far) - target
+        if gaps[far] * gaps[near] <= 0:
+            break
+        near, step = far, 3 * step
+    return float(
+        optimize.brentq(lambda z: gaps.get(z) or rising(z) - target, near, far, xtol=1e-9 * spread)
+    )
