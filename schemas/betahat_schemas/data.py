@@ -6,7 +6,9 @@ from pydantic import Field, StrictBool, StrictFloat, StrictInt, StrictStr, model
 
 from betahat_schemas.base import Block, Integers, R_co, Request, Spec
 
-Value = StrictBool | StrictInt | StrictFloat | StrictStr
+#: A larger integer is taken as a float.
+_Integer = Annotated[StrictInt, Field(ge=-(2**53), le=2**53)]
+Value = StrictBool | _Integer | StrictFloat | StrictStr
 
 Data = Annotated[
     dict[str, list[Value | None]] | list[dict[str, Value | None]],

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from pydantic import ValidationError
 
 from betahat.core import budget
 from betahat.core.problems import RefusalError
@@ -198,6 +199,11 @@ def test_malformed_data(data, code, pointer):
     with pytest.raises(RefusalError) as caught:
         table(data).column("x")
     assert (caught.value.code, caught.value.pointer) == (code, pointer)
+
+
+def test_a_declared_value_must_fit_a_float():
+    with pytest.raises(ValidationError):
+        Variable(missing=[10**400])
 
 
 def test_only_used_columns_are_checked_and_counted():

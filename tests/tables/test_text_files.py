@@ -104,6 +104,10 @@ class TestPastTheSample:
         assert (reply["data"]["x"][-1], reply["data"]["y"][-1]) == (None, None)
         assert "'NULL'" in guesses(reply)
 
+    def test_another_encoding_names_the_option(self):
+        content = (self.START + "1,2,Köln\n" + "1,2,a\n" * 12_000).encode("cp1252")
+        assert "file.encoding" in refused_upload(content).detail
+
     def test_a_stray_word_names_its_row(self):
         problem = refused_upload(self.START + "\n1,oops,a\n", "t-test", outcome="y")
         assert (problem.code, problem.errors[0].row) == ("mixed_column", 400)

@@ -14,6 +14,7 @@ from betahat.analyses.validation import validated
 from betahat.core import budget
 from betahat.core.arrays import Ints
 from betahat.core.columns import Sample
+from betahat.core.groups import Groups
 from betahat.core.problems import RefusalError, pointer_to, quoted, suggestion
 from betahat.tables.table import Table
 from betahat_schemas.analyses import ANALYSES
@@ -77,16 +78,11 @@ def _groups(table: Table, by: list[str], items: int) -> tuple[list[_Group], Samp
     frame = table.complete((), by)
     if not len(frame):
         raise RefusalError("too_few_rows", "No row has a value in every column of by.", "/by")
-    factors = frame.factors.values()
-    budget.claim(seconds=len(frame) * len(factors) * 1e-7, pointer="/by")
-    order = np.lexsort([factor.codes for factor in reversed(list(factors))])
-    changes = np.any([np.diff(factor.codes[order]) for factor in factors], axis=0)
-    starts = np.flatnonzero(changes) + 1
-    budget.require("max_batch_items", (len(starts) + 1) * items, "results", "/by")
-    groups = [
-        _Group({f.name: f.labels[f.codes[part[0]]] for f in factors}, frame.rows[part])
-        for part in np.split(order, starts)
-    ]
+    budget.claim(seconds=len(frame) * len(by) * 5e-8, pointer="/by")
+    found = Groups.of(list(frame.factors.values()), len(frame))
+    budget.require("max_batch_items", len(found.labels) * items, "results", "/by")
+    rows = np.split(frame.rows[found.order], found.bounds[1:-1])
+    groups = list(map(_Group, found.labels, rows))
     return groups, table.sample(frame.rows)
 
 

@@ -2,15 +2,15 @@
 
 import re
 
-from betahat.core.problems import quoted
 from betahat.tables.files.delimited import delimited_source
 from betahat.tables.files.documents import json_file_source
+from betahat.tables.files.encoding import as_utf8
 from betahat.tables.files.failures import unreadable
 from betahat.tables.source import Source
 from betahat_schemas.data import FileOptions
 
 #: JSON under a comment or a code fence is refused as JSON, and not read as comma-separated.
-_JSON = re.compile(r'\s*(?:(?://|```).*\s*)?(\{\s*["}]|\[\s*[{\]\[])')
+_JSON = re.compile(rb'\s*(?:(?://|```).*\s*)?(\{\s*["}]|\[\s*[{\]\[])')
 _STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01")
 _NOT_READ = {
     b"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password. Save it as a plain .xlsx",
@@ -37,18 +37,5 @@ def file_source(data: bytes, options: FileOptions | None = None) -> Source:
     for signature, what in _NOT_READ.items():
         if data.startswith(signature):
             raise unreadable(f"The file is {what}.")
-    text = _decoded(data, options.encoding)
-    if _JSON.match(text):
-        return json_file_source(text)
-    return delimited_source(text, data, options)
-
-
-def _decoded(data: bytes, encoding: str) -> str:
-    try:
-        return data.decode(encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError):
-        raise unreadable(
-            f"The file is not text in the encoding {quoted(encoding)}. Save it as UTF-8, or give "
-            "file.encoding, such as cp1252 for Excel's CSV or utf-16 for its Unicode text.",
-            "/file/encoding",
-        ) from None
+    data = as_utf8(data, options.encoding)
+    return json_file_source(data) if _JSON.match(data) else delimited_source(data, options)

@@ -4,10 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 
+import numpy as np
 import polars as pl
 
 from betahat.core import budget
+from betahat.core.arrays import Floats
 from betahat.core.problems import Notice
+from betahat.tables.files.encoding import decoded
 from betahat.tables.files.failures import reading
 from betahat.tables.files.layout import Layout
 from betahat.tables.files.series import floats, text_cells
@@ -50,7 +53,9 @@ class BulkText:
             edges = self._scan({}).select(first, beyond).collect()
             is_blank = edges.select(_is_blank(first)).to_series()
             if is_blank.any():
-                is_blank = self._scan({}).select(_is_blank("*")).collect().to_series()
+                suspects = self._scan({}).with_row_index("row").filter(_is_blank(first))
+                rows = suspects.collect().filter(_is_blank(r"^\d+$"))["row"]
+                is_blank = pl.Series(np.zeros(len(edges), dtype=bool)).scatter(rows, True)
             start = self._scan({}).head(len(self._sample[0]) if self._sample else 0).collect()
         except pl.exceptions.PolarsError:
             return False
@@ -71,10 +76,10 @@ class BulkText:
         series = self._passes[name]
         if series.dtype == pl.Float64:
             return floats(series), []
-        if (numbers := self._plain_numbers(series)) is None:
+        found = self._plain_numbers(series[:100]) and self._plain_numbers(series)
+        if found is None:
             return interpret(name, text_cells(series))
-        words = series.filter(numbers.is_null()).unique().str.strip_chars()
-        return floats(numbers), missing_guesses(name, words)
+        return found[0], missing_guesses(name, found[1])
 
     def _scan(self, types: dict[str, type[pl.DataType]]) -> pl.LazyFrame:
         return pl.scan_csv(
@@ -93,7 +98,6 @@ class BulkText:
     def _fetch(self, names: list[str]) -> dict[str, pl.Series]:
         keys = [str(self._layout.columns[name][0]) for name in names]
         cells = self._count * len(names)
-        budget.require("max_cells", cells, "cells", "/data")
         budget.claim(seconds=len(self._data) * 1e-9 + cells * 4e-8, memory=cells * 30)
         decimals: dict[str, type[pl.DataType]] = {
             key: pl.Float64 for key in keys if self._holds_decimals(int(key))
@@ -101,22 +105,28 @@ class BulkText:
         with reading("text"):
             try:
                 frame = self._scan(decimals).select(keys).collect()
-            except pl.exceptions.ComputeError:  # a word among the numbers
+            except pl.exceptions.ComputeError as error:  # a word among the numbers
+                if "utf-8" in str(error).lower():
+                    decoded(self._data)  # which refuses the file, and names the cure
                 frame = self._scan({}).select(keys).collect()
         frame = (frame if self._keep is None else frame.filter(self._keep)).head(self._count)
         return {name: frame[key] for name, key in zip(names, keys, strict=True)}
 
-    def _plain_numbers(self, series: pl.Series) -> pl.Series | None:
-        """Text that is all missing or plain numbers, with no leading zero or digit to lose."""
-        fraction = rf"([{self._marks}][0-9]*)?([eE][-+]?[0-9]+)?" if len(self._marks) == 1 else ""
-        plain = rf"^-?(0|[1-9][0-9]{{0,14}}){fraction}$"
-        for part in (series[:100], series):
-            text = part.str.strip_chars()
-            text = text.set(text.is_in([*MISSING, ""]).fill_null(False), None)
-            if not text.str.contains(plain).all():
-                return None
-        text = text.str.replace(",", ".", literal=True) if self._marks == "," else text
-        return text.cast(pl.Float64)
+    def _plain_numbers(self, text: pl.Series) -> tuple[Floats, set[str]] | None:
+        """Text that is all missing or plain numbers, and the words that stood for missing."""
+        if self._marks != "." and text.str.contains(r"\d\.|\.\d").any():
+            return None
+        if self._marks == ",":
+            text = text.str.replace(",", ".", literal=True)
+        if text.str.starts_with(" ").any():
+            text = text.str.strip_chars()
+        values = floats(text.cast(pl.Float64, strict=False))
+        unread = text.filter(~(np.abs(values) < 2**53)).drop_nulls().unique()
+        words = {word.strip() for word in unread[:100]}
+        zeros = text.filter(text.str.starts_with("0") & (text.str.len_bytes() > 1))
+        if not words <= MISSING | {""} or zeros.str.contains(r"^0\d+$").any():
+            return None
+        return values, words
 
     def _holds_decimals(self, position: int) -> bool:
         """Whether the sample shows plain decimals. Whole numbers could yet turn out to be codes."""

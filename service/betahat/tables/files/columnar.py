@@ -1,7 +1,7 @@
 """Parquet and Arrow files, of which only the columns that are used are unpacked."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import polars as pl
 
@@ -27,15 +27,22 @@ def columnar_source(data: bytes) -> Source:
         keys = {name: str(position) for position, name in enumerate(schema)}
         frame = frame.rename(keys)
         rows = frame.select(pl.len()).collect().item()
-    sizes: dict[str, int] = {}
+    loaded: dict[str, pl.Series] = {}
+
+    def load(wanted: Iterable[str]) -> None:
+        if new := [name for name in dict.fromkeys(wanted) if name in keys and name not in loaded]:
+            cells = rows * (len(loaded) + len(new))
+            budget.require("max_cells", cells, "cells", "/data")
+            require_unpacked(sum(map(size_of, [*loaded, *new])))
+            budget.claim(seconds=rows * len(new) * 2e-8, memory=cells * 16, pointer="/data")
+            with reading(kind):
+                columns = frame.select([keys[name] for name in new]).collect()
+            loaded.update(zip(new, columns.get_columns(), strict=True))
 
     def read(name: str) -> RawColumn:
-        sizes[name] = size_of(name)
-        budget.require("max_cells", rows * len(sizes), "cells", "/data")
-        require_unpacked(sum(sizes.values()))
-        budget.claim(seconds=rows * 2e-8, memory=rows * 16 * len(sizes), pointer="/data")
+        load([name])
         with reading(kind):
-            return series_column(name, frame.select(keys[name]).collect().to_series())
+            return series_column(name, loaded[name])
 
     names = dict.fromkeys(name for name in schema if not _PANDAS_INDEX.fullmatch(name))
     ordered: dict[str, dict[Level, str]] = {
@@ -43,7 +50,7 @@ def columnar_source(data: bytes) -> Source:
         for name, dtype in schema.items()
         if isinstance(dtype, pl.Enum)
     }
-    return Source(names, read, value_labels=ordered)
+    return Source(names, read, load, value_labels=ordered)
 
 
 def _parquet(data: bytes) -> tuple[pl.LazyFrame, Callable[[str], int]]:

@@ -1,6 +1,5 @@
 """CSV, TSV and their like."""
 
-import codecs
 import csv
 import re
 from collections.abc import Sequence
@@ -10,10 +9,11 @@ from itertools import islice, zip_longest
 from betahat.core import budget
 from betahat.core.problems import Notice, quoted
 from betahat.tables.files.dialect import declared_delimiter, guess_delimiter, guess_marks, split
+from betahat.tables.files.encoding import decoded
 from betahat.tables.files.failures import unreadable
 from betahat.tables.files.grid import data_rows, guessed_source
 from betahat.tables.files.layout import SAMPLE_ROWS, Layout, Row, find_footer, find_layout, is_blank
-from betahat.tables.files.written import written_column
+from betahat.tables.files.written import plain_numbers, written_column
 from betahat.tables.source import Cells, RawColumn, Source, cells_of
 from betahat_schemas.data import FileOptions
 
@@ -22,21 +22,21 @@ BULK = 2**19
 
 _BARE_MISSING = frozenset({"NA", "#N/A"})
 #: In quotes, NA is text. A control character, which trimming later removes, marks it so.
-_QUOTED_MISSING = re.compile(r'(?<!")"(NA|#N/A)"(?!")')
+_QUOTED_MISSING = re.compile(rb'"(?<!"")(NA|#N/A)"(?!")')
 _Rows = list[list[str]]
 
 csv.field_size_limit(2**30)  # the limit on a request's size already bounds a field
 
 
-def delimited_source(text: str, data: bytes, options: FileOptions) -> Source:
-    """The table in `text`, which was decoded from `data`."""
-    if text.count("\0", 0, 1000) > min(len(text), 1000) / 5:
+def delimited_source(data: bytes, options: FileOptions) -> Source:
+    """The table in UTF-8 text."""
+    if data.count(b"\0", 0, 1000) > min(len(data), 1000) / 5:
         detail = "The file is not CSV, xlsx, SPSS, Stata, Parquet, Arrow or JSON. If it is text, "
         raise unreadable(detail + "give file.encoding, such as utf-16-le.")
-    is_as_sent = codecs.lookup(options.encoding).name == "utf-8"
-    if '"' in text and ('"NA"' in text or '"#N/A"' in text):
-        text, is_as_sent = _QUOTED_MISSING.sub('"\\1\x1f"', text), False
-    head = _first_lines(text)
+    if b'"' in data and b"A" in data and (b'"NA"' in data or b'"#N/A"' in data):
+        data = _QUOTED_MISSING.sub(b'"\\1\x1f"', data)
+    head_size = _end_of_head(data)
+    head = decoded(data[:head_size])
     declared = declared_delimiter(head)
     delimiter = options.delimiter or declared or guess_delimiter(head)
     rows = list(islice(split(head, delimiter), (options.header_row or 0) + SAMPLE_ROWS))
@@ -54,26 +54,27 @@ def delimited_source(text: str, data: bytes, options: FileOptions) -> Source:
         values = [None if str(v).strip(" \t") in _BARE_MISSING else v for v in cells.values]
         return written_column(name, Cells(cells.codes, values), marks, options.decimal is not None)
 
-    if len(head) < len(text) and delimiter != " ":
+    if head_size < len(data) and delimiter != " ":
         from betahat.tables.files.bulk_text import BulkText
 
-        footer, footnotes = find_footer(list(split(_last_lines(text), delimiter)), layout)
-        data = data if is_as_sent else text.encode(errors="replace")
+        footer, footnotes = find_footer(list(split(_last_lines(data), delimiter)), layout)
         bulk = BulkText(data, delimiter, marks, layout, rows[layout.start :], width, footer)
         if bulk.is_regular():
             read = partial(bulk.read, interpret=interpret)
             return guessed_source(layout, read, notices + footnotes, bulk.expect)
-    columns, footnotes = _columns(text, delimiter, layout, width)
-    return guessed_source(
-        layout,
-        lambda name: interpret(name, cells_of(columns[layout.position(name)])),
-        notices + footnotes,
-    )
+    columns, footnotes = _columns(decoded(data), delimiter, layout, width)
+
+    def read_column(name: str) -> tuple[RawColumn, list[Notice]]:
+        texts = columns[layout.position(name)]
+        values = plain_numbers(texts, marks)
+        return interpret(name, cells_of(texts)) if values is None else (values, [])
+
+    return guessed_source(layout, read_column, notices + footnotes)
 
 
-def _last_lines(text: str) -> str:
+def _last_lines(data: bytes) -> str:
     """The end of the text, from a line that does not start within quotes."""
-    lines = text[-(2**16) :].split("\n")[1:][-SAMPLE_ROWS:]
+    lines = decoded(data[-(2**16) :].partition(b"\n")[2]).split("\n")[-SAMPLE_ROWS:]
     while sum(line.count('"') for line in lines) % 2:
         del lines[0]
     return "\n".join(lines)
@@ -83,19 +84,19 @@ def _guess(what: str, option: str) -> Notice:
     return Notice("file_guess", f"{what}. Set file.{option} to choose another.")
 
 
-def _first_lines(text: str) -> str:
-    """The start of the text, with enough lines to guess from even if they are very long."""
+def _end_of_head(data: bytes) -> int:
+    """Where the text to guess from ends. It has several lines, however long they are."""
     end = BULK
     for _ in range(10):
-        end = text.find("\n", end) + 1 or len(text)
-    return text[:end]
+        end = data.find(b"\n", end) + 1 or len(data)
+    return end
 
 
 def _layout(rows: _Rows, header: int | None) -> tuple[Layout, int]:
     """The layout, and how many fields a row may fill."""
     layout = find_layout(rows, header)
     width = len(rows[layout.header])
-    below = [row for row in rows[layout.start :] if not is_blank(row)]
+    below = list(filter(None, rows[layout.start :]))
     if below and all(len(row) == width + 1 and row[0] for row in below):
         starts = [row[0] for row in below]
         is_named = starts[0] == "1" or not any(start[-1].isdigit() for start in starts)
@@ -114,15 +115,16 @@ def _columns(
         raise unreadable(f"Line {len(everything) + 1} of the file opens a quote that never closes.")
     rows, notices = data_rows(everything, layout)
     budget.require("max_cells", len(rows) * width, "cells", "/data")
-    for row in rows:
-        if len(row) > width and not is_blank(row[width:]):
+    lengths = list(map(len, rows))
+    for row in rows if max(lengths, default=0) > width else ():
+        if not is_blank(row[width:]):
             raise unreadable(
                 f"Line {everything.index(row) + 1} of the file has {len(row)} fields, but "
                 f"its header has {width}. Put quotes round any value that holds "
                 f"{quoted(delimiter)}, or give file.delimiter or file.header_row."
             )
     last = max(max(positions) for positions in layout.columns.values())
-    if short := sum(len(row) <= last for row in rows):
+    if short := sum(map(last.__ge__, lengths)):
         message = f"{short} row(s) have fewer fields than the header; their last are missing."
         notices.append(Notice("file_guess", message))
     columns: list[Sequence[str]] = list(zip_longest(*rows, fillvalue=""))  # type: ignore[arg-type]

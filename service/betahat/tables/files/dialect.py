@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 
-from betahat.tables.files.layout import SAMPLE_ROWS
 from betahat.tables.files.written import evident_mark, is_number
 
 #: In order of preference: a comma also occurs in numbers and titles.
@@ -29,6 +28,8 @@ def declared_delimiter(text: str) -> str | None:
 def guess_delimiter(text: str) -> str:
     """The delimiter that gives the most lines the same number of fields."""
     present = [delimiter for delimiter in _DELIMITERS if delimiter in text]
+    if present == [","] and "," in text.partition("\n")[0]:
+        return ","
     scores = {delimiter: _score(_sample(text, delimiter)) for delimiter in present}
     if any(scores.values()):
         return max(scores, key=scores.__getitem__)
@@ -40,16 +41,15 @@ def guess_delimiter(text: str) -> str:
 
 def guess_marks(rows: Sequence[Sequence[str]], delimiter: str) -> str:
     """The decimal mark that most columns show; both marks if the file leaves it open."""
-    columns = zip_longest(*rows[:SAMPLE_ROWS], fillvalue="")
-    votes: Counter[str | None] = Counter()
-    has_commas = False
-    if delimiter == "," and not any("," in "".join(row) for row in rows[:SAMPLE_ROWS]):
+    has_commas = "," in "".join(map("".join, rows))
+    if not has_commas and delimiter != ";":
         return "."
-    for cells in columns:
-        votes[evident_mark(cell.strip() for cell in cells)] += 1
-        has_commas = has_commas or any("," in cell and is_number(cell.strip()) for cell in cells)
-    if votes["."] != votes[","]:
-        return "." if votes["."] > votes[","] else ","
+    columns = [list(map(str.strip, cells)) for cells in zip_longest(*rows, fillvalue="")]
+    for count in (20, len(rows)):  # the first few rows usually settle it
+        votes = Counter(evident_mark(cells[:count]) for cells in columns)
+        if votes["."] != votes[","]:
+            return "." if votes["."] > votes[","] else ","
+    has_commas = any("," in cell and is_number(cell) for cells in columns for cell in cells)
     # Semicolons are what spreadsheets write where the decimal mark is a comma.
     return ".," if delimiter == ";" or (has_commas and delimiter != ",") else "."
 

@@ -6,6 +6,7 @@ import msgspec
 from pydantic import ValidationError
 
 from betahat.core import budget
+from betahat.tables.files.encoding import decoded
 from betahat.tables.files.failures import unreadable
 from betahat.tables.json_data import json_source
 from betahat.tables.source import Source
@@ -15,8 +16,9 @@ _documents = msgspec.json.Decoder(msgspec.Raw)
 _members = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
-def json_file_source(text: str) -> Source:
-    budget.claim(seconds=len(text) * 5e-9, pointer="/data")
+def json_file_source(data: bytes) -> Source:
+    budget.claim(seconds=len(data) * 5e-9, pointer="/data")
+    text = data if data.isascii() else decoded(data)
     try:
         first, *rest = _documents.decode_lines(text)
         if rest:

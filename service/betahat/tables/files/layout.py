@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import islice, pairwise, zip_longest
 
 from betahat.core.columns import Level, label_of
 from betahat.core.problems import Notice, RefusalError, listed, quoted
@@ -18,6 +18,7 @@ Row = Sequence[Level]
 #: How many rows the guesses look at.
 SAMPLE_ROWS = 200
 
+_ROW_NAMES = "The first column has no name, and was left out as row names."
 _TOTAL = re.compile(r"(grand )?(totals?|totale|sum|summe|gesamt):?", re.IGNORECASE)
 
 
@@ -48,15 +49,18 @@ def find_layout(rows: Sequence[Row], header: int | None, has_row_names: bool = F
 
     `has_row_names` says that the header has no field for the first column, as R's write.table.
     """
-    top = [list(map(tidy, row)) for row in rows[: (header or 0) + SAMPLE_ROWS]]
-    if header is not None and (header >= len(top) or is_blank(top[header])):
+    sample = rows[: (header or 0) + SAMPLE_ROWS]
+    if header is not None and (header >= len(sample) or is_blank(sample[header])):
         detail = f"Row {header} of the file is empty. file.header_row counts from 0."
         raise unreadable(detail, "/file/header_row")
-    body = [row for row in top[header or 0 :] if not is_blank(row)]
-    if not body:
+    body = (row for row in reversed(sample[header or 0 :]) if not is_blank(row))
+    last = list(islice(body, 24))
+    if not last:
         raise unreadable("The file is empty.")
-    lower = list(zip_longest(*body[len(body) // 2 :][:20], fillvalue=""))
+    # The lower half, which is past any titles.
+    lower = list(zip_longest(*map(_trimmed, last[: (len(last) + 1) // 2]), fillvalue=""))
     numeric = [i for i, cells in enumerate(lower) if _is_mostly_numbers(cells)]
+    top = list(map(_trimmed, sample[: (header or 0) + 50]))
     notices = []
     if header is None:
         header = _find_header(top, sum(not is_blank(cells) for cells in lower), numeric)
@@ -69,15 +73,16 @@ def find_layout(rows: Sequence[Row], header: int | None, has_row_names: bool = F
     start = header + 1 + _count_subheaders(top[header + 1 :], numeric)
     if start > header + 1:
         notices.append(f"Skipped {start - header - 1} row(s) of labels or units under the header.")
-    names = ["", *top[header]] if has_row_names else top[header]
-    filled = {i for row in top[start:] for i, cell in enumerate(row) if cell != ""}
+    names = [label_of(tidy(name)) for name in [""] * has_row_names + top[header]]
+    names += [""] * (max(map(len, sample)) - len(names))
     columns: dict[str, list[int]] = {}
     unnamed = []
-    for i in range(max(len(names), max(filled, default=-1) + 1)):
-        name = label_of(names[i]) if i < len(names) else ""
-        if not name and i in filled and not columns and i == min(filled):
-            notices.append("The first column has no name, and was left out as row names.")
-        elif name or i in filled:
+    for i, name in enumerate(names):
+        if not name and is_blank([row[i] for row in sample[start:] if i < len(row)]):
+            continue
+        if not name and not columns and _ROW_NAMES not in notices:
+            notices.append(_ROW_NAMES)
+        else:
             unnamed += [] if name else [f"column_{i + 1}"]
             columns.setdefault(name or unnamed[-1], []).append(i)
     if unnamed:
@@ -87,9 +92,12 @@ def find_layout(rows: Sequence[Row], header: int | None, has_row_names: bool = F
 
 def find_footer(rows: Sequence[Row], layout: Layout) -> tuple[int, list[Notice]]:
     """How many of the last filled rows are notes or totals. `rows` end the file's data."""
-    rows = [list(map(tidy, row)) for row in rows[-SAMPLE_ROWS:]]
-    while rows and is_blank(rows[-1]):
-        rows.pop()
+    end = len(rows)
+    while end and is_blank(rows[end - 1]):
+        end -= 1
+    if not (end and (_is_note(last := _trimmed(rows[end - 1])) or _is_total(last, ()))):
+        return 0, []
+    rows = list(map(_trimmed, rows[max(end - SAMPLE_ROWS, 0) : end]))
     end = len(rows)
     if len(layout.columns) > 1:
         while end and (is_blank(rows[end - 1]) or _is_note(rows[end - 1])):
@@ -106,6 +114,10 @@ def find_footer(rows: Sequence[Row], layout: Layout) -> tuple[int, list[Notice]]
     return len(skipped), [Notice("file_guess", message)]
 
 
+def _trimmed(row: Row) -> list[Level]:
+    return [cell.strip() if type(cell) is str else cell for cell in row]
+
+
 def _filled(row: Row) -> list[Level]:
     return [cell for cell in row if cell != ""]
 
@@ -115,7 +127,8 @@ def _is_word(cell: Level) -> bool:
 
 
 def _is_mostly_numbers(cells: Row) -> bool:
-    return sum(map(is_number, cells)) > sum(map(_is_word, cells))
+    present = [cell for cell in cells if cell != "" and cell not in MISSING]
+    return 2 * sum(map(is_number, present)) > len(present)
 
 
 def _at(row: Row, positions: Sequence[int]) -> list[Level]:
@@ -124,13 +137,16 @@ def _at(row: Row, positions: Sequence[int]) -> list[Level]:
 
 def _find_header(rows: Sequence[Row], width: int, numeric: Sequence[int]) -> int:
     """The first row that spans the table, unless a fuller row of names follows it."""
-    counts = [len(_filled(row)) for row in rows]
+    counts = [len(row) - row.count("") for row in rows]
     spans = (
         i for i, count in enumerate(counts) if count and 2 * (count + (rows[i][0] == "")) > width
     )
     header = next(spans, counts.index(max(counts)))
-    for i in range(header + 1, min(header + 50, len(rows) - 1)):
-        above, cells = max(counts[:i]), _at(rows[i], numeric)
+    for i in range(header + 1, len(rows) - 1):
+        above = max(counts[:i])
+        if counts[i] <= above and counts[i - 1]:
+            continue
+        cells = _at(rows[i], numeric)
         is_names = any(map(_is_word, cells)) and not any(map(is_number, cells))
         is_fuller = counts[i] > above and (is_names or (not numeric and above <= 2 < counts[i] - 1))
         # Lines such as "Exported: today" are as wide as a narrow table.

@@ -7,15 +7,17 @@ from betahat.core import budget
 from betahat.core.arrays import Floats
 from betahat.core.problems import RefusalError, quoted
 from betahat.tables.dates import date_reading
-from betahat.tables.source import Cells, RawColumn, Reading
+from betahat.tables.source import Cells, RawColumn, Reading, cells_of
 
 
 def floats(series: pl.Series) -> Floats:
-    return series.cast(pl.Float64).to_numpy()
+    return (series if series.dtype == pl.Float64 else series.cast(pl.Float64)).to_numpy()
 
 
 def text_cells(series: pl.Series) -> Cells:
     series = series.cast(pl.String)
+    if len(series) < 1000:
+        return cells_of(series.to_list())
     distinct = series.drop_nulls().unique(maintain_order=True)
     size = int(distinct.str.len_bytes().cast(pl.Int64).sum()) + 100 * len(distinct)
     budget.claim(seconds=len(distinct) * 2e-6, memory=2 * size, pointer="/data")

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import msgspec
 import numpy as np
 
+from betahat.core.arrays import Floats
 from betahat.core.columns import Level
 from betahat.core.problems import Notice, RefusalError, listed, quoted
 from betahat.tables.levels import tidy_all
@@ -16,6 +18,7 @@ from betahat.tables.source import Cells, RawColumn, Reading
 MISSING = MISSING_WORDS | {"na", "n/a", "nan", "NULL", "null", "None", "<NA>", "#NULL!", "\\N"}
 
 _ABSENT = MISSING | {None}
+_AS_NONE: dict[str, str | None] = dict.fromkeys(["", *MISSING_WORDS])
 _BOOLEANS = {"true": True, "false": False}
 _UNITS = "$€£¥₹%"
 _SPACES = " \u00a0\u202f\u2009"
@@ -40,17 +43,36 @@ _TO_PLAIN = {
 def is_number(cell: object) -> bool:
     """Whether a cell is a number under either decimal mark."""
     if isinstance(cell, str):
-        return any(pattern.fullmatch(cell) for pattern in _PATTERNS.values())
+        return bool(_PATTERNS["."].fullmatch(cell) or _PATTERNS[","].fullmatch(cell))
     return type(cell) in (int, float)
 
 
 def evident_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark under which more of a column is numbers, if most of it then is."""
     present = [text for text in texts if text and text not in MISSING]
+    joined = "".join(present)
+    if "." not in joined and "," not in joined:
+        return None
     point, comma = (sum(map(bool, map(_PATTERNS[mark].fullmatch, present))) for mark in ".,")
     if point == comma or 2 * max(point, comma) <= len(present):
         return None
     return "." if point > comma else ","
+
+
+def plain_numbers(texts: Sequence[str], marks: str) -> Floats | None:
+    """A column that needs no guess, all at once: numbers as JSON spells them, or missing."""
+    cells = list(map(_AS_NONE.get, texts, texts))
+    if marks != ".":
+        joined = "".join(filter(None, cells))
+        if "." in joined or ("," in joined and marks != ","):
+            return None
+        cells = [cell and cell.replace(",", ".") for cell in cells]
+    try:
+        values = np.array(msgspec.convert(cells, list[float | None], strict=False), np.float64)
+    except msgspec.ValidationError:
+        return None
+    is_plain = np.count_nonzero(np.abs(values) < 2**53) + cells.count(None) == len(cells)
+    return values if is_plain else None
 
 
 def written_column(
