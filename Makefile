@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-browser bench stress crosscheck simulate openapi lock
+.PHONY: run test test-browser test-typescript bench stress crosscheck simulate openapi lock
 
 run: .venv/.run
 	$(BIN)/betahat serve $(ARGS)
@@ -16,6 +16,9 @@ test: .venv/.test
 
 test-browser: .venv/.test
 	$(BIN)/pytest -q -m browser
+
+test-typescript:
+	cd examples/typescript && npm install --silent --no-audit --no-fund && npm run --silent check
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
