@@ -81,7 +81,7 @@ def _serve_one(channel: Channel, answer: Callable[..., Any], role: Role) -> bool
     job, payload = channel.receive()
     signal.setitimer(signal.ITIMER_PROF, role.cpu_seconds)
     try:
-        outcome, reply = _outcome(job, _readable(payload), answer, role)
+        outcome, reply = _outcome(job, _mapped(payload, role), answer, role)
     except budget.LongJobError:
         outcome, reply = None, b""
     signal.setitimer(signal.ITIMER_PROF, 0)
@@ -97,11 +97,13 @@ def _serve_one(channel: Channel, answer: Callable[..., Any], role: Role) -> bool
     return not isinstance(payload, bytes)
 
 
-def _readable(payload: Payload) -> bytes | mmap.mmap:
+def _mapped(payload: Payload, role: Role) -> bytes | mmap.mmap:
     if isinstance(payload, bytes):
         return payload
+    # A job that cannot be handed back may free its body as it goes (`tables.spent`).
+    access = mmap.ACCESS_WRITE if role.patience == math.inf else mmap.ACCESS_READ
     with payload:
-        return mmap.mmap(payload.fileno(), 0, access=mmap.ACCESS_READ)
+        return mmap.mmap(payload.fileno(), 0, access=access)
 
 
 def _outcome(
