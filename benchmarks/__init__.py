@@ -1,0 +1,1 @@
+"""Times betahat against its peers on the same data, and checks that the answers agree."""

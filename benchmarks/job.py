@@ -1,0 +1,85 @@
+"""What a benchmark is: one request, and the peers that do the same work."""
+
+import io
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import httpx
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Request:
+    """`data` is a data frame, sent as JSON `columns` or `records`, or as a `csv` or `parquet`."""
+
+    path: str
+    spec: dict
+    data: pd.DataFrame | None = None
+    layout: str = "columns"
+
+    @cached_property
+    def encoded(self):
+        """The body and its content type. Python peers get these same bytes."""
+        if self.layout in ("csv", "parquet"):
+            file = io.BytesIO()
+            getattr(self.data, f"to_{self.layout}")(file, index=False)
+            parts = {"data": (f"data.{self.layout}", file.getvalue())}
+            form = httpx.Request("POST", "/", files=parts, data={"spec": json.dumps(self.spec)})
+            return form.read(), form.headers["content-type"]
+        body = dict(self.spec)
+        if self.data is not None:
+            plain = self.data.astype(object).where(self.data.notna(), None)
+            body["data"] = plain.to_dict("list" if self.layout == "columns" else "records")
+        return json.dumps(body, separators=(",", ":")).encode(), "application/json"
+
+
+@dataclass(frozen=True)
+class Python:
+    """A function of benchmarks/peers, `function(spec, frame) -> dict`, served by FastAPI."""
+
+    label: str
+    function: Callable
+    goal: float | None = 2
+
+
+@dataclass(frozen=True)
+class R:
+    """A function of an R file in benchmarks/peers, `function(spec, data)`, returning a list.
+
+    It is timed inside R with the data already loaded, so it pays nothing for HTTP or JSON.
+    """
+
+    label: str
+    file: str
+    function: str
+    goal: float | None = 2
+
+
+@dataclass(frozen=True)
+class Ours:
+    """Another request to betahat, as a yardstick. A goal of 0.5 means under twice its time."""
+
+    label: str
+    request: Callable[[Callable], Request]
+    goal: float | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    """`request(post)` builds the request; `post(request)` gives a reply that it may build on."""
+
+    name: str
+    request: Callable[[Callable], Request]
+    peers: Sequence[Python | R | Ours] = ()
+    #: The numbers of betahat's reply that the `answer` in a peer's reply must match.
+    answer: Callable[[dict], Sequence[float]] | None = None
+    rtol: float = 1e-6
+    atol: float = 0
+    #: Whether to measure peak memory too, against the first peer.
+    memory: bool = False
+    #: Times another interface than raw HTTP: from the request and URL to a call giving the reply.
+    through: Callable[[Request, str], Callable[[], dict]] | None = None
+    #: Run only by `make bench ARGS=--all`.
+    slow: bool = False

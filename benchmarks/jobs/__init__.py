@@ -1,0 +1,1 @@
+"""A module for each area, with its `JOBS`."""
