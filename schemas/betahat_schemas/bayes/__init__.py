@@ -6,11 +6,13 @@ from betahat_schemas.base import Spec
 from betahat_schemas.bayes.correlation import BayesCorrelation
 from betahat_schemas.bayes.mean import BayesMean
 from betahat_schemas.bayes.probabilities import BayesProbabilities
+from betahat_schemas.bayes.regression import BayesRegression
 from betahat_schemas.bayes.t_test import BayesTTest
 
 SPECS: tuple[type[Spec[Any]], ...] = (
     BayesMean,
     BayesTTest,
     BayesCorrelation,
+    BayesRegression,
     BayesProbabilities,
 )

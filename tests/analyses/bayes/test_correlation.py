@@ -60,7 +60,7 @@ def test_degenerate_data_gives_nulls(y, r, code):
 
 
 def test_curves_are_densities_of_rho():
-    curves = weigh_parameter(Correlation(0.5, 25), 1.0, "two_sided").curves()
+    curves = weigh_parameter(Correlation(0.5, 0.75, 25), 1.0, "two_sided").curves()
     assert curves.prior == pytest.approx(0.5)
     assert np.trapezoid(curves.posterior, curves.x) == pytest.approx(1, abs=1e-3)
 

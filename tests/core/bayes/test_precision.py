@@ -1,6 +1,6 @@
 """Log Bayes factors against 30-digit arithmetic, for n up to a million and R² up to 1 - 1e-9."""
 
-from math import atanh, sqrt
+from math import sqrt
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def t_test(d, n, scale, alternative):
 
 
 def correlation(r, n, width, alternative):
-    return weigh_parameter(Correlation(atanh(r), n), width, alternative).log_factor
+    return weigh_parameter(Correlation(r, (1 - r) * (1 + r), n), width, alternative).log_factor
 
 
 def regression(odds, n, k, scale):

@@ -1,15 +1,17 @@
 """Bayesian estimation and Bayes factors."""
 
-from betahat.analyses.bayes import correlation, mean, probabilities, t_test
+from betahat.analyses.bayes import correlation, mean, probabilities, regression, t_test
 from betahat.analyses.findings import Runners
 from betahat_schemas.bayes.correlation import BayesCorrelation
 from betahat_schemas.bayes.mean import BayesMean
 from betahat_schemas.bayes.probabilities import BayesProbabilities
+from betahat_schemas.bayes.regression import BayesRegression
 from betahat_schemas.bayes.t_test import BayesTTest
 
 RUNNERS: Runners = {
     BayesMean: mean.run,
     BayesTTest: t_test.run,
     BayesCorrelation: correlation.run,
+    BayesRegression: regression.run,
     BayesProbabilities: probabilities.run,
 }

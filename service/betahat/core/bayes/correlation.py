@@ -1,6 +1,6 @@
 """The correlation ρ of a bivariate normal, with a stretched beta prior."""
 
-from math import log, sqrt
+from math import asinh, log, log1p, sqrt
 
 import numpy as np
 from scipy import special
@@ -17,10 +17,11 @@ class Correlation(Parameter):
     The working variable is Fisher's z, which keeps its digits as ρ nears ±1.
     """
 
-    def __init__(self, fisher_z: float, n: int) -> None:
-        self.fisher_z, self.n = fisher_z, n
+    def __init__(self, r: float, unexplained: float, n: int) -> None:
+        """`unexplained` is 1 - r², which keeps the digits that r loses near ±1."""
+        self.fisher_z, self.n = asinh(r / sqrt(unexplained)), n
         at_zero = log(_hypergeometric(n, np.array([0.5]))[0])
-        self.log_offset = (n - 1.5) * float(_log_cosh(np.array(fisher_z))) - at_zero
+        self.log_offset = (n - 1.5) / 2 * log1p(r * r / unexplained) - at_zero
 
     def log_likelihood(self, x: Floats) -> Floats:
         series = _hypergeometric(self.n, (1 + np.tanh(x) * np.tanh(self.fisher_z)) / 2)
@@ -41,15 +42,6 @@ class Correlation(Parameter):
 
     def log_slope(self, x: Floats) -> Floats:
         return -2 * _log_cosh(x)
-
-
-def fisher_z_of(x: Floats, y: Floats) -> float:
-    """atanh(r) from the data, exact even where r rounds to ±1. Infinite for points on a line."""
-    u, v = (centred / np.linalg.norm(centred) for centred in (x - x.mean(), y - y.mean()))
-    together, apart = float(np.linalg.norm(u + v)), float(np.linalg.norm(u - v))
-    if min(together, apart) <= 1e-12:
-        return np.inf if together > apart else -np.inf
-    return log(together / apart)
 
 
 def _log_cosh(x: Floats) -> Floats:

@@ -12,7 +12,7 @@ from betahat.core.arrays import Floats, Ints
 from betahat.core.bayes.posteriors import Posterior, summary_probabilities
 
 #: The cells in which components merge: their width in log scale, and in location over scale.
-_SCALE_CELL, _LOCATION_CELL = 0.1, 0.25
+_SCALE_CELL, _LOCATION_CELL = 0.07, 0.15
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Least squares for every subset of a model's terms, in one sweep.
 
 Models that agree on the first j terms share the work of fitting them. Each step is one pass of
-modified Gram-Schmidt over a batch of such models, on the triangular factor of the data, so that
+modified Gram-Schmidt over a batch of such models, in an orthonormal basis of the data, so that
 1 - R² keeps its digits however small it is.
 """
 
@@ -19,7 +19,7 @@ _BATCH = 2**18
 
 @dataclass(frozen=True)
 class Choice:
-    """A term, as the next `width` columns of the triangular factor."""
+    """A term, as the next `width` columns."""
 
     width: int
     #: The term's bit in a model's mask; zero if every model has the term.
@@ -56,15 +56,15 @@ class Subsets:
 
 
 def all_subsets(
-    triangle: Floats, readings: Floats, negligible: Floats, terms: Sequence[Choice]
+    centred: Floats, readings: Floats, negligible: Floats, terms: Sequence[Choice]
 ) -> Iterator[Subsets]:
     """Fit every admissible model, and yield them in batches.
 
-    `triangle` is the R factor of the centred predictors followed by the outcome. Each row of
-    `readings` is a combination of the slopes to estimate. A column adds nothing to a model if the
-    norm of its residual is at most its entry in `negligible`.
+    `centred` holds the centred predictors, and then the outcome, as columns in any orthonormal
+    basis. Each row of `readings` is a combination of the slopes to estimate. A column adds nothing
+    to a model if the norm of its residual is at most its entry in `negligible`.
     """
-    columns = np.vstack([triangle, np.pad(readings, ((0, 0), (0, 1)))]).T[:, :, None]
+    columns = np.vstack([centred, np.pad(readings, ((0, 0), (0, 1)))]).T[:, :, None]
     nothing = np.zeros(1, np.intp)
     pending = [(0, Subsets(nothing, nothing, np.zeros(1), columns, np.zeros((len(readings), 1))))]
     while pending:
@@ -74,7 +74,7 @@ def all_subsets(
         elif models.columns.size > _BATCH and (half := len(models.masks) // 2):
             pending += [(decided, models.take(part)) for part in (np.s_[half:], np.s_[:half])]
         else:
-            remaining = negligible[len(triangle.T) - len(models.columns) :]
+            remaining = negligible[len(centred.T) - len(models.columns) :]
             pending.append((decided + 1, _decide(models, terms[decided], remaining)))
 
 
