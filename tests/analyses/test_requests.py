@@ -29,6 +29,23 @@ def test_an_upload_equals_its_json_request_in_either_order_and_from_a_mapped_fil
             assert json.loads(answer("t-test", mapped, kind).body) == expected
 
 
+@pytest.mark.parametrize("layout", ["columns", "records"])
+def test_a_mapped_body_that_is_freed_as_it_is_read_serves_every_use_of_a_column(layout):
+    rows = range(50_000)
+    data = {"y": [row % 7 for row in rows], "text": [str(row % 5) for row in rows]}
+    if layout == "records":
+        data = [{"y": y, "text": text} for y, text in zip(*data.values(), strict=True)]
+    analyses = [
+        {"analysis": "describe"},
+        {"analysis": "describe", "by": ["y", "text"], "exclude_rows": [0]},
+    ]
+    body = json.dumps({"data": data, "analyses": analyses}).encode()
+    with mmap.mmap(-1, len(body)) as mapped:
+        mapped.write(body)
+        assert answer("batch", mapped) == answer("batch", body)
+        assert mapped[:] != body or not hasattr(mmap, "MADV_REMOVE")
+
+
 def test_the_spec_may_be_left_out():
     assert json.loads(answer("datasets/read", *form(data=FILE)).body)["data"] == {"y": [1, 2, 6]}
 

@@ -8,6 +8,7 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 
 from betahat.core.arrays import chunks
 from betahat.core.problems import RefusalError, pointer_to, quoted
+from betahat.tables.spent import discard
 
 _HOW = "Send the file as a part named data, and the rest as JSON in one part named spec."
 
@@ -57,8 +58,9 @@ def split_upload(body: bytes | mmap, content_type: str) -> tuple[bytes, bytes | 
         raise RefusalError("invalid_request", detail)
     try:
         parser = MultipartParser(boundary, callbacks)  # type: ignore[arg-type]
-        for block in chunks(len(body), 2**18):
+        for block in chunks(len(body), 2**20):
             parser.write(body[block])
+            discard(memoryview(body)[block], body)
     except FormParserError:
         parts.is_complete = False
     if not parts.is_complete:

@@ -91,4 +91,5 @@ def _unpack_json(body: Body, takes_data: bool) -> tuple[dict[str, Any], Source |
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         detail = f"The request is not valid UTF-8 JSON: {error}. Send null, not NaN, for missing."
         raise RefusalError("invalid_json", detail) from None
-    return fields, None if data is None or data == msgspec.Raw(b"null") else json_source(data)
+    is_null = data == msgspec.Raw(b"null")
+    return fields, None if data is None or is_null else json_source(data, body)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, repeat
+from mmap import mmap
 from typing import Any
 
 import msgspec
@@ -17,6 +18,7 @@ from betahat.core.problems import RefusalError, pointer_to, quoted
 from betahat.tables.dates import iso_days
 from betahat.tables.numbers import MISSING_WORDS
 from betahat.tables.source import Cells, RawColumn, Reading, Source, cells_of, raw_column
+from betahat.tables.spent import discard
 
 _columns = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _records = msgspec.json.Decoder(list[dict[str, msgspec.Raw]])
@@ -35,11 +37,16 @@ _QUOTED_MISSING = [f'"{word}"'.encode() for word in ("", *MISSING_WORDS)]
 _GAP = b"7.130917e307"
 
 
-def json_source(data: msgspec.Raw) -> Source:
-    """The value of `data`, already known to be well-formed JSON."""
+def json_source(data: msgspec.Raw, body: bytes | mmap = b"") -> Source:
+    """The value of `data`, already known to be well-formed JSON.
+
+    If it lies in a mapped `body`, its text is freed as it is decoded.
+    """
     text = memoryview(data)
     try:
-        return _from_records(text) if text[0] == ord("[") else _from_columns(_columns.decode(data))
+        if text[0] == ord("["):
+            return _from_records(text, body)
+        return _from_columns(_columns.decode(data), body)
     except msgspec.ValidationError:
         detail = 'data must be columns, {"x": [1, 2]}, or records, [{"x": 1}, {"x": 2}].'
         raise RefusalError("invalid_request", detail, "/data") from None
@@ -47,42 +54,74 @@ def json_source(data: msgspec.Raw) -> Source:
         raise RefusalError("invalid_json", "A column's name is not valid UTF-8.", "/data") from None
 
 
-def _from_columns(columns: dict[str, msgspec.Raw]) -> Source:
-    parser = simdjson.Parser()
+def _from_columns(columns: dict[str, msgspec.Raw], body: bytes | mmap) -> Source:
     return Source(
         columns,
-        lambda name: _column(name, memoryview(columns[name]), parser),
+        _reader(columns.__getitem__, lambda name: discard(memoryview(columns[name]), body)),
         pointer=lambda name, row: pointer_to("data", name, *([] if row is None else [row])),
     )
 
 
-def _from_records(text: memoryview) -> Source:
-    """Regroups the cells' bytes by column, so that few rows are ever Python objects at once."""
-    names: dict[str, None] = {}
-    blocks = []
-    for records in _record_blocks(text):
-        keys = dict.fromkeys(chain.from_iterable(records))
-        names |= keys
-        blocks.append(_by_column(records, keys, len(text) > PIECE))
-    parser = simdjson.Parser()
+def _from_records(text: memoryview, body: bytes | mmap) -> Source:
+    blocks = [_Block(records, len(text) > PIECE) for records in _records_in(text, body)]
 
-    def read(name: str) -> RawColumn:
-        cells = b"[%b]" % b",".join(block(name) for block in blocks)
-        return _column(name, memoryview(cells), parser)
+    def forget(name: str) -> None:
+        for block in blocks:
+            block.columns.pop(name, None)
 
     return Source(
-        names,
-        read,
+        dict.fromkeys(chain.from_iterable(block.names for block in blocks)),
+        _reader(lambda name: b"[%b]" % b",".join(block.cells(name) for block in blocks), forget),
         pointer=lambda name, row: "/data" if row is None else pointer_to("data", row, name),
     )
 
 
-def _record_blocks(text: memoryview) -> Iterator[list[dict[str, msgspec.Raw]]]:
+def _reader(
+    text_of: Callable[[str], msgspec.Raw | bytes], forget: Callable[[str], None]
+) -> Callable[[str], RawColumn]:
+    """Reads columns. One of plain numbers is kept in place of its text, which is larger."""
+    parser = simdjson.Parser()
+    decoded: dict[str, Floats] = {}
+
+    def read(name: str) -> RawColumn:
+        if name in decoded:
+            return decoded[name]
+        text = memoryview(text_of(name))
+        raw = _column(name, text, parser)
+        if len(text) > PIECE and isinstance(raw, np.ndarray):
+            decoded[name] = raw
+            forget(name)
+        return raw
+
+    return read
+
+
+class _Block:
+    """Some records, with their cells' bytes regrouped by column to spare an object for each."""
+
+    def __init__(self, records: list[dict[str, msgspec.Raw]], is_bulk: bool) -> None:
+        self.names = dict.fromkeys(chain.from_iterable(records))
+        self.columns: dict[str, bytes] = {}
+        self._records = records
+        # Where records share few keys, all the columns together would be far larger than they are.
+        if is_bulk and len(self.names) * len(records) <= 8 * sum(map(len, records)):
+            self.columns = {name: self.cells(name) for name in self.names}
+            self._records = [{}] * len(records)
+
+    def cells(self, name: str) -> bytes:
+        """One column, as values between commas."""
+        if name in self.columns:
+            return self.columns[name]
+        return b",".join(map(dict.get, self._records, repeat(name), repeat(b"null")))
+
+
+def _records_in(text: memoryview, body: bytes | mmap) -> Iterator[list[dict[str, msgspec.Raw]]]:
     start, size = 1, PIECE
     while start < len(text):
         piece, end = _piece(text, start, size, _BETWEEN_RECORDS)
         try:
             yield _records.decode(piece)
+            discard(text[start:end], body)
             start, size = end + 1, PIECE
         except msgspec.ValidationError:
             raise
@@ -90,22 +129,6 @@ def _record_blocks(text: memoryview) -> Iterator[list[dict[str, msgspec.Raw]]]:
             if end == len(text) - 1:
                 raise
             size = 2 * len(piece)
-
-
-def _by_column(
-    records: list[dict[str, msgspec.Raw]], keys: dict[str, None], is_bulk: bool
-) -> Callable[[str], bytes]:
-    """A function that gives one column of these records, as values between commas."""
-    count = len(records)
-
-    def gather(name: str) -> bytes:
-        return b",".join(map(dict.get, records, repeat(name), repeat(b"null")))
-
-    # Where records share few keys, all the columns together would be far larger than they are.
-    if not is_bulk or len(keys) * count > 8 * sum(map(len, records)):
-        return gather
-    gathered = {name: gather(name) for name in keys}
-    return lambda name: gathered.get(name) or b",".join(repeat(b"null", count))
 
 
 def _piece(text: memoryview, start: int, size: int, comma: re.Pattern[bytes]) -> tuple[bytes, int]:
