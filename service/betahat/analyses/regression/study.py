@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from betahat.analyses.findings import Findings
+from betahat.analyses.fitted import stored
 from betahat.analyses.regression.events import events_of, outcome_factors
 from betahat.analyses.regression.formulas import (
     formula_in,
@@ -153,7 +154,9 @@ class Study:
             **description(model),
             **report.blocks,
             "covariance": covariance(solution) if "covariance" in include else None,
-            "fitted_model": None,
+            "fitted_model": stored(solution, self.options, self.table.variables, self.event)
+            if "fitted_model" in include
+            else None,
         }
         return Findings(fields, report.notices, source=solution)
 
