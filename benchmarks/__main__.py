@@ -10,7 +10,7 @@ import sys
 import numpy as np
 
 from benchmarks import jobs
-from benchmarks.job import Ours, Python, R
+from benchmarks.job import Ours, Python, R, Script
 from benchmarks.measure import caller, peak_memory, peer_server, timed, timed_in_r
 from tests.servers import serving
 
@@ -59,6 +59,8 @@ def run(job, ours, theirs):
         elif isinstance(peer, Python):
             taken, content = over_http(theirs, route(peer), request)
             result = json.loads(content)
+        elif isinstance(peer, Script):
+            taken, result = timed(peer.prepare(request))
         elif isinstance(peer, R) and shutil.which("Rscript"):
             taken, result = timed_in_r(peer, request)
         else:

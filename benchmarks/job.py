@@ -67,12 +67,21 @@ class Ours:
 
 
 @dataclass(frozen=True)
+class Script:
+    """A program of its own, start-up included: from the request to a call giving its reply."""
+
+    label: str
+    prepare: Callable[[Request], Callable[[], dict]]
+    goal: float | None = 2
+
+
+@dataclass(frozen=True)
 class Job:
     """`request(post)` builds the request; `post(request)` gives a reply that it may build on."""
 
     name: str
     request: Callable[[Callable], Request]
-    peers: Sequence[Python | R | Ours] = ()
+    peers: Sequence[Python | R | Ours | Script] = ()
     #: The numbers of betahat's reply that the `answer` in a peer's reply must match.
     answer: Callable[[dict], Sequence[float]] | None = None
     rtol: float = 1e-6

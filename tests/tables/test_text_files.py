@@ -90,6 +90,7 @@ class TestPastTheSample:
         return [values[-1] for values in read(self.START + row)["data"].values()]
 
     def test_values(self):
+        assert self.last("NA,NA,NA\n") == [None, None, None]
         assert self.last("007,,NA\n") == ["007", None, None]
         assert self.last(',.,"NA"\n') == [None, None, "NA"]
         assert self.last('"1,200",1e-3,"two\n\nlines, ""NA"""\n') == [

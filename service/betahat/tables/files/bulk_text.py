@@ -48,22 +48,24 @@ class BulkText:
         Also finds the empty rows. Any other file takes the slower reader, which names the line.
         """
         budget.claim(seconds=0.2 + len(self._data) * 2e-9, pointer="/data")
-        first, beyond = "0", str(self._width)
+        first, beyond, text = "0", str(self._width), self._scan({}, nulls=None)
         try:
-            edges = self._scan({}).select(first, beyond).collect()
-            is_blank = edges.select(_is_blank(first)).to_series()
-            if is_blank.any():
-                suspects = self._scan({}).with_row_index("row").filter(_is_blank(first))
-                rows = suspects.collect().filter(_is_blank(r"^\d+$"))["row"]
-                is_blank = pl.Series(np.zeros(len(edges), dtype=bool)).scatter(rows, True)
-            start = self._scan({}).head(len(self._sample[0]) if self._sample else 0).collect()
+            edges = text.select(
+                _is_blank(first).alias(first), _is_blank(beyond).alias(beyond)
+            ).collect()
+            self._count = len(edges) - self._footer
+            if edges[first].any():
+                suspects = text.with_row_index("row").filter(_is_blank(first)).collect()
+                blank = suspects.filter(_is_blank(r"^\d+$"))["row"]
+                self._keep = pl.Series(np.ones(len(edges), dtype=bool)).scatter(blank, False)
+                self._count -= len(blank)
+            start = text.head(len(self._sample[0]) if self._sample else 0).collect()
         except pl.exceptions.PolarsError:
             return False
-        self._keep = ~is_blank if is_blank.any() else None
-        self._count = len(edges) - int(is_blank.sum()) - self._footer
-        return edges.select(_is_blank(beyond).all()).item() and all(
-            [(cell or "").strip() for cell in start[str(i)]][:-1]
-            == ["" if cell in _NULLS else cell.strip() for cell in cells][:-1]
+        # The sample's last row may have been cut short within quotes.
+        return edges[beyond].all() and all(
+            [(cell or "").strip() for cell in start[str(i)].to_list()[:-1]]
+            == [cell.strip() for cell in cells[:-1]]
             for i, cells in enumerate(self._sample[: self._width])
         )
 
@@ -81,14 +83,16 @@ class BulkText:
             return interpret(name, text_cells(series))
         return found[0], missing_guesses(name, found[1])
 
-    def _scan(self, types: dict[str, type[pl.DataType]]) -> pl.LazyFrame:
+    def _scan(
+        self, types: dict[str, type[pl.DataType]], nulls: list[str] | None = _NULLS
+    ) -> pl.LazyFrame:
         return pl.scan_csv(
             self._data,
             has_header=False,
             separator=self._delimiter,
             skip_rows=self._layout.start,
             schema={str(i): types.get(str(i), pl.String) for i in range(self._width + 1)},
-            null_values=_NULLS,
+            null_values=nulls,
             decimal_comma=self._marks == "," and self._delimiter != ",",
             truncate_ragged_lines=True,
             missing_columns="insert",

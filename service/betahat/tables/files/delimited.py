@@ -110,8 +110,9 @@ def _columns(
 ) -> tuple[list[Sequence[str]], list[Notice]]:
     lines = text.count("\n") or text.count("\r")
     budget.claim(seconds=len(text) * 4e-8, memory=len(text) * 15 + lines * 100, pointer="/data")
-    everything: list[Row] = list(split(text + "\n\x1e", delimiter))
-    if everything.pop() != ["\x1e"]:
+    # A last line of our own is swallowed by a quote that is still open.
+    everything: list[Row] = list(split(text + "\n\x1c", delimiter))
+    if everything.pop() != ["\x1c"]:
         raise unreadable(f"Line {len(everything) + 1} of the file opens a quote that never closes.")
     rows, notices = data_rows(everything, layout)
     budget.require("max_cells", len(rows) * width, "cells", "/data")

@@ -1,0 +1,130 @@
+"""Uploads, JSON layouts and column types, batches, the client and the command line."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.job import Job, Ours, Python, Request, Script
+from benchmarks.jobs.linear import FIT_ONLY, PATH, summary
+from benchmarks.peers import files as peers
+from benchmarks.peers.regression import linear
+from benchmarks.populations import formula, messy, plain
+from betahat_schemas import Client
+from betahat_schemas.regression.linear import LinearRegression
+
+
+def fit(rows, predictors, layout):
+    return lambda post: Request(
+        PATH, {"model": formula(predictors)}, plain(rows, predictors), layout
+    )
+
+
+def sent_as(layout, rows, predictors, goal, **options):
+    name = f"linear fit from {layout}, {rows:,} × {predictors}"
+    against = [Python("pandas + statsmodels", linear, goal), FIT_ONLY]
+    return Job(name, fit(rows, predictors, layout), against, summary, **options)
+
+
+def typed(name, model, frame_of, peer=linear):
+    return [
+        Job(
+            f"{name}, {rows:,} rows",
+            lambda post, rows=rows: Request(PATH, {"model": model}, frame_of(rows)),
+            [Python("pandas + statsmodels", peer)],
+            summary,
+            slow=rows > 100_000,
+        )
+        for rows in (100_000, 1_000_000)
+    ]
+
+
+def timestamped(rows):
+    moments = np.datetime64("2020-01-01T00:00:00") + 37 * np.arange(rows)
+    return plain(rows, 2).assign(time=pd.Series(moments.astype(str), dtype=object))
+
+
+def by_group(post):
+    spec = {"by": ["segment"], "analyses": [{"analysis": PATH, "model": formula(3)}]}
+    return Request("batch", spec, plain(100_000, 3).assign(segment=np.arange(100_000) % 1000))
+
+
+def through_client(request, url):
+    client, spec = Client(url), LinearRegression(**request.spec)
+    return lambda: client.run(spec, request.data).model_dump()
+
+
+def on_file(command):
+    """Times a command, which is given the path of the request's data as CSV and its model."""
+
+    def prepare(request, url=None):
+        folder = tempfile.TemporaryDirectory()  # which goes when the call does
+
+        def path():
+            return Path(folder.name, "data.csv")
+
+        request.data.to_csv(path(), index=False)
+        return lambda: json.loads(subprocess.check_output(command(path(), request.spec["model"])))
+
+    return prepare
+
+
+BETAHAT = Path(sys.executable).with_name("betahat")
+RUN = on_file(lambda path, model: [BETAHAT, "run", PATH, path, "--model", model, "--json"])
+SCRIPT = on_file(lambda path, model: [sys.executable, "-m", peers.__name__, path, model])
+
+JOBS = [
+    sent_as("parquet", 1_000_000, 20, 4, memory=True),
+    sent_as("csv", 1_000_000, 20, 2, memory=True),
+    sent_as("parquet", 300, 5, 2),
+    sent_as("csv", 300, 5, 2),
+    sent_as("records", 300, 5, 10),
+    sent_as("records", 100_000, 10, 2),
+    sent_as("records", 1_000_000, 10, 2, memory=True, slow=True),
+    *typed(
+        "numbers as text", formula(5), lambda n: plain(n, 5).astype(str), peers.linear_from_text
+    ),
+    *typed("ISO times", "y ~ time + x0 + x1", timestamped, peers.linear_from_dates),
+    *typed("text and nulls", "y ~ arm + gappy", lambda n: messy(n)[["y", "arm", "gappy"]]),
+    Job(
+        "1,000 per-group fits of 100 rows",
+        by_group,
+        [
+            Python("statsmodels loop", peers.fit_by_group, 10),
+            Python("statsmodels loop on arrays, fit only", peers.bare_fit_by_group, None),
+        ],
+        lambda reply: [item["result"]["fit"]["r_squared"] for item in reply["results"]],
+    ),
+    *(
+        Job(
+            f"CSV as JSON, {rows:,} × 10",
+            lambda post, rows=rows: Request("datasets/read", {}, plain(rows, 9), "csv"),
+            [Python("pandas", peers.read)],
+        )
+        for rows in (300, 100_000)
+    ),
+    *(
+        Job(
+            f"Python client with a pandas frame, {rows:,} × 10",
+            fit(rows, 10, "columns"),
+            [Ours("posting ready JSON", fit(rows, 10, "columns"))],
+            through=through_client,
+        )
+        for rows in (300, 200_000)
+    ),
+    *(
+        Job(
+            f"betahat run on CSV, {rows:,} × 10",
+            fit(rows, 10, "csv"),
+            [Script("a statsmodels script", SCRIPT)],
+            summary,
+            through=RUN,
+            slow=rows > 300,
+        )
+        for rows in (300, 1_000_000)
+    ),
+]
