@@ -26,6 +26,8 @@ def answer(path, body, content_type):
     while time.process_time() < until:
         pass
     bytearray(script.get("allocate", 0))
+    if "crash" in script:
+        os.abort()
     if "fail" in script:
         print(script["fail"], flush=True)
         raise ValueError(script["fail"])

@@ -87,6 +87,13 @@ def test_a_killed_worker_fails_only_its_own_request_and_is_replaced(server, gate
     assert server.metric("betahat_worker_exits_total", reason="died") == died + 1
 
 
+def test_a_crash_is_blamed_on_the_file_only_if_there_is_one(server):
+    form = {"content-type": "multipart/form-data; boundary=b"}
+    upload = server.client.post("/v1/t-test", content=b'{"crash": 1}', headers=form)
+    problem(upload, 422, "unreadable_file")
+    problem(server.post("t-test", crash=1), 500, "internal_error")
+
+
 def test_an_idle_worker_that_is_killed_costs_no_request(server):
     victim = server.post("t-test").json()["pid"]
     os.kill(victim, signal.SIGKILL)

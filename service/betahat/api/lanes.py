@@ -26,11 +26,23 @@ QUICK_CLAIM_SECONDS = 0.05
 QUICK_CPU_SECONDS = 0.5
 SLOW_NICENESS = 10
 
+_OVERRAN = -signal.SIGPROF
+_CRASHED = (-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGABRT, -signal.SIGFPE)
+
 
 def busy(limit: str, value: float) -> RefusalError:
     """The refusal of a request for which the queue has no room."""
     detail = f"The queue is full: the limit {limit} is {value:,.12g}. Try again in a moment."
     return RefusalError("busy", detail)
+
+
+def _lost(job: Job, exit_code: int | None) -> RefusalError:
+    """The refusal of a job whose worker died."""
+    # The readers of binary formats are native code, which a damaged file can crash.
+    if exit_code in _CRASHED and job.content_type != "application/json":
+        detail = "The file is damaged, or too large to read. Save it again, or export it as CSV."
+        return RefusalError("unreadable_file", detail, "/data")
+    return internal_error("The worker that held this request ended, perhaps for want of memory.")
 
 
 class Lane:
@@ -66,10 +78,9 @@ class Lane:
         except TimeoutError:
             raise self.overdue() from None
         except WorkerExitError as error:
-            if error.out_of_time:
+            if error.exit_code == _OVERRAN:
                 return None, b""
-            cause = "The worker that held this request was ended, perhaps for want of memory."
-            raise internal_error(cause) from None
+            raise _lost(job, error.exit_code) from None
         finally:
             if reusable:
                 self._release(worker)
@@ -146,8 +157,7 @@ class Lane:
         self.workers.remove(worker)
         if worker in self.idle:
             self.idle.remove(worker)
-        overran = exit_code == -signal.SIGPROF
-        reason = "dismissed" if worker.dismissed else "overran" if overran else "died"
+        reason = "dismissed" if worker.dismissed else "overran" if exit_code == _OVERRAN else "died"
         self.exits[reason] += 1
         if reason == "died":
             logs.write(logging.ERROR, "A worker died", lane=self.name, exit_code=exit_code)

@@ -40,7 +40,6 @@ class WorkerExitError(Exception):
 
     def __init__(self, exit_code: int | None) -> None:
         self.exit_code = exit_code
-        self.out_of_time = exit_code == -signal.SIGPROF
 
 
 class Worker:
