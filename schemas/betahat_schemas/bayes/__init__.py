@@ -4,6 +4,7 @@ from typing import Any
 
 from betahat_schemas.base import Spec
 from betahat_schemas.bayes.correlation import BayesCorrelation
+from betahat_schemas.bayes.hypotheses import BayesHypotheses
 from betahat_schemas.bayes.mean import BayesMean
 from betahat_schemas.bayes.probabilities import BayesProbabilities
 from betahat_schemas.bayes.regression import BayesRegression
@@ -14,5 +15,6 @@ SPECS: tuple[type[Spec[Any]], ...] = (
     BayesTTest,
     BayesCorrelation,
     BayesRegression,
+    BayesHypotheses,
     BayesProbabilities,
 )

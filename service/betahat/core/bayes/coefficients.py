@@ -12,8 +12,7 @@ from betahat.core.bayes.subsets import Subsets
 
 #: A model or a value of g with less than this share of the posterior is left out.
 NEGLIGIBLE = 1e-15
-#: The most models of a batch that are averaged over every value of g, and not over two.
-_LEADERS = 512
+#: Two values of g do for a model whose weight times mean squared shrinkage is below this.
 _STAKE = 1e-3
 
 
@@ -35,13 +34,16 @@ class Coefficients:
         """The posteriors in the one model at `index`."""
         return self._components(index, np.ones(1), self.shrinkage.take(index))
 
-    def averaged(self, weights: Floats) -> Mixtures:
-        """The models' posteriors, mixed with these weights, of which none is above 1."""
-        # Two values of g do for a model that weighs little, or that is hardly shrunk.
+    def averaged(self, weights: Floats, most_exact: int) -> Mixtures:
+        """The models' posteriors, mixed with these weights, of which none is above 1.
+
+        The `most_exact` models that need it most are averaged over every value of g, and the others
+        over two, which keeps their means and variances.
+        """
         stakes = weights * (self.shrinkage.probabilities @ self.shrinkage.shares**2)
         order = np.argsort(-stakes)
         order = order[weights[order] > NEGLIGIBLE]
-        leaders, others = np.split(order, [min(_LEADERS, int((stakes > _STAKE).sum()) + 4)])
+        leaders, others = np.split(order, [min(most_exact, int((stakes > _STAKE).sum()) + 4)])
         exact = self._components(leaders, weights[leaders], self.shrinkage.take(leaders))
         if not len(others):
             return exact

@@ -12,12 +12,15 @@ from math import log, nan, pi
 import numpy as np
 from scipy import linalg, optimize
 
+from betahat.core import budget
 from betahat.core.arrays import Flags, Floats, Ints
 from betahat.core.bayes.evidence import CHOSEN, SENSITIVITY
 from betahat.core.bayes.regions import log_inside_and_outside, log_probability
 from betahat.core.constraints import Constraints
 from betahat.core.estimates import Estimates
 from betahat.core.problems import RefusalError, pointer_to
+
+MOST_COMPARISONS = 100
 
 _TOLERANCE = 1e-10
 
@@ -36,6 +39,10 @@ class Support:
         return float(self.log_complexities[CHOSEN])
 
     @property
+    def log_factors(self) -> Floats:
+        return self.log_fit - self.log_complexities
+
+    @property
     def log_factor(self) -> float:
         """The log Bayes factor against the unconstrained model."""
         return self.log_fit - self.log_complexity
@@ -45,6 +52,7 @@ class Support:
 class _Hypothesis:
     """Rows `weights @ β - constants`, which are zero where `equal` and positive elsewhere."""
 
+    pointer: str
     weights: Floats
     constants: Floats
     equal: Flags
@@ -80,7 +88,9 @@ def weigh_hypotheses(
 
 def _arranged(constraints: Constraints, pointer: str) -> _Hypothesis:
     """The hypothesis in standard form, or a refusal if no coefficients can satisfy it."""
-    relations = np.array(constraints.relations)
+    if len(relations := np.array(constraints.relations)) > MOST_COMPARISONS:
+        detail = f"A hypothesis can have {MOST_COMPARISONS} comparisons, not {len(relations)}."
+        raise RefusalError("too_much_work", detail, pointer)
     order = np.argsort(relations != "=", kind="stable")
     signs, equal = np.where(relations[order] == "<", -1.0, 1.0), relations[order] == "="
     weights, constants = (
@@ -101,12 +111,13 @@ def _arranged(constraints: Constraints, pointer: str) -> _Hypothesis:
     ):
         detail = "The constraints of this hypothesis contradict each other: nothing satisfies all."
         raise RefusalError("invalid_request", detail, pointer)
-    return _Hypothesis(weights, constants, equal, at_centre, basis, combinations)
+    return _Hypothesis(pointer, weights, constants, equal, at_centre, basis, combinations)
 
 
 def _spanning(weights: Floats) -> tuple[Ints, Floats]:
     """The rows that no earlier ones determine, and every row as a combination of them."""
     used = weights[:, weights.any(axis=0)]
+    budget.claim(seconds=used.size * min(used.shape) * 4e-9, memory=50 * used.size)
     # Coefficients have units of their own, so rank is judged with the columns scaled alike.
     used = used / np.abs(used).max(axis=0)
     lengths = np.linalg.norm(used, axis=1)
@@ -184,6 +195,9 @@ def _support(hypothesis: _Hypothesis, spanning: Estimates, widening: Floats) -> 
         combinations @ spanning.values - hypothesis.constants[unsettled] - rows[:, :fixed] @ held
     )
     bounds = -hypothesis.at_centre[unsettled] / lengths
+    if ((bounds < 0) & (bounds > -_TOLERANCE * widening.max())).any():
+        detail = "A range is too narrow, beside the standard error, to weigh. Write an equality."
+        raise RefusalError("invalid_request", detail, hypothesis.pointer)
     # Only a range's prior probability depends on the prior's width.
     widths = widening if bounds.any() else widening[:1]
     priors = np.array([log_probability(units, bounds / width) for width in widths])

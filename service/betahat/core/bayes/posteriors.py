@@ -7,6 +7,8 @@ import numpy as np
 
 from betahat.core.arrays import Floats
 
+_STEPS = np.linspace([1, 0], [0, 1], 101).T
+
 
 @dataclass(frozen=True)
 class Posterior:
@@ -35,4 +37,4 @@ def summary_probabilities(level: float) -> Floats:
 
 def points_over(*spans: tuple[float, float]) -> Floats:
     """Points to draw curves at: a hundred steps across each span."""
-    return np.unique([np.linspace(lower, upper, 101) for lower, upper in spans])
+    return np.unique(np.array(spans) @ _STEPS)

@@ -6,6 +6,7 @@ family of densities is evaluated at once, and the polynomial pieces give moments
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil, log
 
 import numpy as np
@@ -36,29 +37,37 @@ class Integrated:
     #: The first density at the points, normalised, times half the panel's width.
     heights: Floats
 
-    def quantiles(self, probabilities: Floats) -> Floats:
-        """The points below which the first density has these probabilities."""
+    @cached_property
+    def _cumulative(self) -> Floats:
+        """The first density's probability below each point."""
         within = self.heights @ _CUMULATIVE
         before = np.cumsum(within[:, -1]) - within[:, -1]
-        cumulative = np.maximum.accumulate((before[:, None] + within[:, :-1]).ravel())
-        below = np.maximum(cumulative.searchsorted(probabilities) - 1, 0)
-        panel, node = np.divmod(below, len(_NODES) - 1)
+        return np.maximum.accumulate((before[:, None] + within).ravel())
+
+    def quantiles(self, probabilities: Floats) -> Floats:
+        """The points below which the first density has these probabilities, by Newton's method."""
+        cumulative = self._cumulative
+        below = np.minimum(cumulative.searchsorted(probabilities), len(cumulative) - 1) - 1
+        panel, node = np.divmod(np.maximum(below, 0), len(_NODES))
         series, integral = self.heights[panel] @ _TO_SERIES, self.heights[panel] @ _TO_INTEGRAL
-        wanted, lower, upper = probabilities - before[panel], _NODES[node], _NODES[node + 1]
+        wanted = probabilities - cumulative[panel * len(_NODES)]
+        lower, upper = _NODES[node], _NODES.take(node + 1, mode="clip")
         at = (lower + upper) / 2
-        for _ in range(5):
+        for _ in range(8):
             basis = np.cos(np.arccos(at)[:, None] * _ORDERS)
             slope = np.maximum(np.vecdot(basis[:, :-1], series), 1e-300)
             step = (np.vecdot(basis, integral) - wanted) / slope
             at = np.minimum(np.maximum(at - step, lower), upper)
+            if step @ step < 1e-12:
+                break
         start, end = self.points[panel, 0], self.points[panel, -1]
         quantiles: Floats = start + (end - start) * (at + 1) / 2
         return quantiles
 
     def span(self) -> tuple[float, float]:
         """Where all but a negligible part of the first density lies."""
-        lower, upper = self.quantiles(np.array([1e-4, 1 - 1e-4]))
-        return lower, upper
+        first, last = self._cumulative.searchsorted([1e-4, 1 - 1e-4])
+        return self.points.flat[first - 1], self.points.flat[last]
 
     def summary(self, level: float, increasing: Callable[[Floats], Floats]) -> Posterior:
         """The posterior of an increasing function of the variable, under the first density."""

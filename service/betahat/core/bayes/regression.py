@@ -93,6 +93,7 @@ def explore_models(
     size_priors = np.array([-log(comb(free, size)) * by_size for size in range(free + 1)])
     tables, parts, offsets = [], [], []
     best = -np.inf
+    most_exact = 512 if free <= 12 else 48  # More terms than that make many batches.
     for models in _submodels(solution, bits):
         residual = np.maximum(models.residual, PERFECT * solution.total)
         odds = models.explained / residual
@@ -102,7 +103,7 @@ def explore_models(
         coefficients = Coefficients(models, residual, shrinkage, n, solution.model.offset)
         # The total is not known yet, so weights are relative to the best model so far.
         best = max(best, (log_factors + log_priors).max())
-        parts.append(coefficients.averaged(np.exp(log_factors + log_priors - best)))
+        parts.append(coefficients.averaged(np.exp(log_factors + log_priors - best), most_exact))
         offsets.append(best)
         if len(whole := np.flatnonzero(models.masks == sum(bits))):
             full = coefficients.of_one(whole)
@@ -133,7 +134,7 @@ def _submodels(solution: Linear, bits: Sequence[int]) -> Iterator[Subsets]:
     choices = [Choice(len(design.spans[term]), bits[term], needs[term]) for term in terms]
     free = sum(bits).bit_length()
     budget.claim(
-        seconds=1e-9 * sweep_operations(choices) + 2**free * (1e-6 + 1e-7 * design.width),
+        seconds=1e-9 * sweep_operations(choices) + 2**free * (1.5e-6 + 1.5e-7 * design.width),
         memory=200 * 2**free + 80 * (free + 1) * design.width**2,
     )
 
