@@ -12,7 +12,7 @@ from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
 from betahat.core import budget
-from betahat.core.arrays import EPSILON, Floats
+from betahat.core.arrays import EPSILON, Floats, Ints
 from betahat.core.problems import RefusalError, quoted, suggestion
 
 Relation = Literal["=", ">", "<"]
@@ -39,6 +39,8 @@ ARGUMENTS: /\(([^()]|\(([^()]|\([^()]*\))*\))*\)/
 %ignore /\s+/
 """
 
+#: A unit row follows from others if they leave less of it than this.
+_DEPENDENT = 1e-10
 _RELATIONS: dict[str, Relation] = {"=": "=", ">": ">", "<": "<"}
 
 
@@ -70,6 +72,30 @@ def parse_constraints(text: str, names: Sequence[str], pointer: str) -> Constrai
         raise RefusalError("invalid_formula", detail, pointer, position=position) from None
     except VisitError as error:
         raise error.orig_exc from None
+
+
+def spanning_rows(weights: Floats) -> tuple[Ints, Floats]:
+    """The rows that no earlier ones determine, and every row as a combination of them."""
+    used = weights[:, weights.any(axis=0)]
+    budget.claim(seconds=used.size * min(used.shape) * 4e-9, memory=50 * used.size)
+    # Coefficients have units of their own, so rank is judged with the columns scaled alike.
+    used = used / np.abs(used).max(axis=0)
+    lengths = np.linalg.norm(used, axis=1)
+    units = used / lengths[:, None]
+    left, basis = units.copy(), []
+    for index, row in enumerate(left):
+        if (length := np.linalg.norm(row)) > _DEPENDENT:
+            basis.append(index)
+            left -= np.outer(left @ row, row / length**2)
+    combinations = np.linalg.lstsq(units[basis].T, units.T)[0].T
+    combinations[np.abs(combinations) < _DEPENDENT] = 0
+    return np.array(basis), combinations * lengths[:, None] / lengths[basis]
+
+
+def excess(basis: Ints, combinations: Floats, values: Floats, sizes: Floats) -> Floats:
+    """How far each row is above its value where the spanning rows have theirs, beyond rounding."""
+    gaps = combinations @ values[basis] - values
+    return np.where(np.abs(gaps) > 1e-13 * (np.abs(combinations) @ sizes[basis] + sizes), gaps, 0)
 
 
 @cache

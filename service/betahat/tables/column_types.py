@@ -30,12 +30,9 @@ def typed(name: str, raw: RawColumn, variable: Variable) -> tuple[Column, Notice
             notice = _numeric_text(name) if raw.kind == "numeric_text" else None
             return _numeric(name, raw.values, variable, is_date), notice
         raw = raw.spelt()
-    if not isinstance(raw, Cells):
-        if not (is_factor or variable.date_format):
-            return _numeric(name, raw, variable, wants_dates), None
-        distinct, codes = np.unique(raw, return_inverse=True)
-        raw = Cells(codes, [None if isnan(value) else value for value in distinct.tolist()])
-    cells = _tidied(raw, variable)
+    if not (isinstance(raw, Cells) or is_factor or variable.date_format):
+        return _numeric(name, raw, variable, wants_dates), None
+    cells = tidied(raw, variable)
     if is_factor:
         return categorical(name, _without_missing_words(cells, variable), variable), None
     if variable.type is None and not wants_dates and _is_words(cells.values):
@@ -88,7 +85,13 @@ def _numeric(name: str, values: Floats, variable: Variable, is_date: bool) -> Nu
     return Numeric(name, values, "date" if is_date else "numeric")
 
 
-def _tidied(cells: Cells, variable: Variable) -> Cells:
+def tidied(raw: Floats | Cells, variable: Variable) -> Cells:
+    """The column as cells, trimmed, with None for blanks and for the declared missing codes."""
+    if isinstance(raw, Cells):
+        cells = raw
+    else:
+        distinct, rows = np.unique(raw, return_inverse=True)
+        cells = Cells(rows, [None if isnan(value) else value for value in distinct.tolist()])
     values = tidy_all(cells.values)
     if variable.missing:
         codes = Lookup(variable.missing, variable.ignore_case)

@@ -13,7 +13,7 @@ from betahat.core.columns import Categorical, Column, Frame, Level, Numeric, Sam
 from betahat.core.problems import Notice, RefusalError, listed, pointer_to, quoted, suggestion
 from betahat.tables.json_values import json_values
 from betahat.tables.reader import Reader
-from betahat.tables.source import Source
+from betahat.tables.source import RawColumn, Source
 from betahat_schemas.data import DataSpec, Variable
 
 _NO_DATA = Source((), lambda name: np.empty(0))
@@ -112,11 +112,15 @@ class Table:
 
     def as_sent(self, name: str, rows: Ints | None = None) -> list[Level | None]:
         """A column's values before typing, for JSON: in all of `rows`, or in those given."""
-        raw, _, notices = self.reader.untyped(name)
+        return json_values(name, self.untyped(name, rows)[0])
+
+    def untyped(self, name: str, rows: Ints | None = None) -> tuple[RawColumn, Variable]:
+        """A column before typing, in all of `rows` or in those given, and its declaration."""
+        raw, variable, notices = self.reader.untyped(name)
         self._use(name, notices)
         if rows is not None or self._part is not None:
             raw = raw[np.searchsorted(self.reader.rows, self.rows if rows is None else rows)]
-        return json_values(name, raw)
+        return raw, variable
 
     def complete(
         self, names: Iterable[str], factors: Iterable[str] = (), keep: Flags | None = None

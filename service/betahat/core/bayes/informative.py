@@ -12,11 +12,10 @@ from math import log, nan, pi
 import numpy as np
 from scipy import linalg, optimize
 
-from betahat.core import budget
 from betahat.core.arrays import Flags, Floats, Ints
 from betahat.core.bayes.evidence import CHOSEN, SENSITIVITY
 from betahat.core.bayes.regions import log_inside_and_outside, log_probability
-from betahat.core.constraints import Constraints
+from betahat.core.constraints import Constraints, excess, spanning_rows
 from betahat.core.estimates import Estimates
 from betahat.core.problems import RefusalError, pointer_to
 
@@ -72,7 +71,7 @@ def weigh_hypotheses(
     """The support for each hypothesis, and J. `estimate` evaluates rows of weights."""
     stated = [_arranged(h, pointer_to("hypotheses", i)) for i, h in enumerate(hypotheses)]
     weights = np.vstack([h.weights for h in stated])
-    basis, combinations = _spanning(weights)
+    basis, combinations = spanning_rows(weights)
     if not _consistent(basis, combinations, *_boundaries(stated)):
         detail = (
             "The hypotheses have no common boundary to centre the prior on: no coefficients make "
@@ -97,12 +96,12 @@ def _arranged(constraints: Constraints, pointer: str) -> _Hypothesis:
         constraints.weights[order] * signs[:, None],
         constraints.constants[order] * signs,
     )
-    basis, combinations = _spanning(weights)
+    basis, combinations = spanning_rows(weights)
     at_centre = _half_widths(combinations, constants, equal)
     free = combinations[:, ~equal[basis]]
     # Inequalities that the equalities settle hold, or fail, whatever the data.
     settled = ~equal & ~free.any(axis=1)
-    slack = _excess(basis, combinations, constants, np.abs(constants))
+    slack = excess(basis, combinations, constants, np.abs(constants))
     if (
         slack[equal].any()
         or (slack[settled] <= 0).any()
@@ -112,24 +111,6 @@ def _arranged(constraints: Constraints, pointer: str) -> _Hypothesis:
         detail = "The constraints of this hypothesis contradict each other: nothing satisfies all."
         raise RefusalError("invalid_request", detail, pointer)
     return _Hypothesis(pointer, weights, constants, equal, at_centre, basis, combinations)
-
-
-def _spanning(weights: Floats) -> tuple[Ints, Floats]:
-    """The rows that no earlier ones determine, and every row as a combination of them."""
-    used = weights[:, weights.any(axis=0)]
-    budget.claim(seconds=used.size * min(used.shape) * 4e-9, memory=50 * used.size)
-    # Coefficients have units of their own, so rank is judged with the columns scaled alike.
-    used = used / np.abs(used).max(axis=0)
-    lengths = np.linalg.norm(used, axis=1)
-    units = used / lengths[:, None]
-    left, basis = units.copy(), []
-    for index, row in enumerate(left):
-        if (length := np.linalg.norm(row)) > _TOLERANCE:
-            basis.append(index)
-            left -= np.outer(left @ row, row / length**2)
-    combinations = np.linalg.lstsq(units[basis].T, units.T)[0].T
-    combinations[np.abs(combinations) < _TOLERANCE] = 0
-    return np.array(basis), combinations * lengths[:, None] / lengths[basis]
 
 
 def _half_widths(combinations: Floats, constants: Floats, equal: Flags) -> Floats:
@@ -149,15 +130,7 @@ def _boundaries(stated: Sequence[_Hypothesis]) -> tuple[Floats, Floats]:
 
 
 def _consistent(basis: Ints, combinations: Floats, values: Floats, sizes: Floats) -> bool:
-    return not _excess(basis, combinations, values, sizes).any()
-
-
-def _excess(basis: Ints, combinations: Floats, values: Floats, sizes: Floats) -> Floats:
-    """How far each row is above its value where the spanning rows have theirs, beyond rounding."""
-    excess = combinations @ values[basis] - values
-    return np.where(
-        np.abs(excess) > 1e-13 * (np.abs(combinations) @ sizes[basis] + sizes), excess, 0
-    )
+    return not excess(basis, combinations, values, sizes).any()
 
 
 def _cancel(rows: Floats, slack: Floats) -> bool:

@@ -55,6 +55,8 @@ class Fitted:
         """A weighted sum of the coefficients for each row of `weights`; NaN if not estimable."""
         fit = self.fit
         estimates = fit.combine(weights)
+        if not (finite := np.isfinite(estimates.values + estimates.std_errors)).all():
+            estimates.values[~finite] = estimates.factor[~finite] = np.nan
         if self.has_sandwich:  # which can be zero in some directions, where only rounding is left
             centred = weights - weights[:, :1] * fit.centres
             rounding = 1e-13 * (np.abs(centred) @ np.linalg.norm(fit.factor, axis=1))
