@@ -50,7 +50,7 @@ def variables_of(spec: Correlations, table: Table) -> tuple[Variables, Frame]:
         what = f"A correlation with {held} control(s)" if held else "A correlation"
         detail = f"{what} needs {held + 3} complete rows, and there are {len(frame)}."
         raise RefusalError("too_few_rows", detail, "/data")
-    return Variables(names, values, spec.method, given_others), frame
+    return Variables(names, values, spec.method, given_others, frame.rows), frame
 
 
 def _is_numeric(table: Table, name: str) -> bool:

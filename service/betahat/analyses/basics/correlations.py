@@ -73,7 +73,7 @@ def run_summary(spec: CorrelationSummary, table: Table) -> Findings:
         test = records(tests)[0]
     gaps = _gaps(pairs, "pearson", is_partial=False)
     notices = [Notice(code, f"For this r, {message}") for code, flags, message in gaps if flags[0]]
-    return Findings({**vars(spec), **test, **records(in_words(r))[0]}, notices)
+    return Findings({**vars(spec), **test, **records(in_words(r))[0]}, notices, spec.other)
 
 
 def _notices(gaps: Iterator[Gap], x: Any, y: Any) -> Iterator[Notice]:

@@ -33,6 +33,8 @@ class Described:
 
     columns: list[Column]
     groups: Groups
+    #: Each value's row in the request.
+    rows: Ints
 
 
 def run(spec: Describe, table: Table) -> Findings:
@@ -65,7 +67,7 @@ def run(spec: Describe, table: Table) -> Findings:
         "sample": sample,
     }
     notices = list(_notices(numeric, categorical, bool(spec.by)))
-    return Findings(fields, notices, Described(columns, groups))
+    return Findings(fields, notices, Described(columns, groups, rows))
 
 
 def _claim(columns: list[Column], groups: Groups) -> None:

@@ -5,7 +5,7 @@ from math import nan
 
 import numpy as np
 
-from betahat.core.arrays import Floats
+from betahat.core.arrays import Floats, Ints
 from betahat.core.basics import partial, ranks
 from betahat.core.basics.pearson import Pairs, pair_indices, pearson
 
@@ -23,6 +23,8 @@ class Variables:
     method: str
     #: Whether the named variables are each other's controls.
     given_others: bool = False
+    #: Each value's row in the request, for plots.
+    rows: Ints | None = None
 
     @property
     def is_partial(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from betahat.core.arrays import Ints
 from betahat.core.design.bases import has_distinct
 from betahat.core.design.formula import Formula
 from betahat.core.design.syntax import Node
@@ -21,16 +22,20 @@ from betahat.core.regression.hypotheses import tested, zero_columns
 _MATTERS = 0.002
 
 
-def hosmer_lemeshow(ranking: Ranking) -> Check:
-    """χ² over right-closed groups at the distinct type 7 deciles of the fitted probabilities."""
-    test, chances = "Hosmer-Lemeshow", ranking.chances
-    sizes = ranking.events + ranking.others
-    ends = sizes.cumsum()
+def decile_starts(ranking: Ranking) -> Ints:
+    """Where each right-closed group at the fitted probabilities' distinct type 7 deciles starts."""
+    ends = (ranking.events + ranking.others).cumsum()
     # A decile closes a group after the value at or below it. In tenths of a row, to stay exact.
     places = (ends[-1] - 1) * np.arange(1, 10)
     places = places[places > 10 * (ends[0] - 1)]  # the lowest value opens the first group instead
     closing = np.searchsorted(ends, places // 10, side="right")
-    starts = np.unique(np.append(0, closing[closing < len(ends) - 1] + 1))
+    return np.unique(np.append(0, closing[closing < len(ends) - 1] + 1))
+
+
+def hosmer_lemeshow(ranking: Ranking) -> Check:
+    """χ² of the events observed against those expected, over the groups of `decile_starts`."""
+    test, chances = "Hosmer-Lemeshow", ranking.chances
+    sizes, starts = ranking.events + ranking.others, decile_starts(ranking)
     if (df := len(starts) - 2) < 1:
         return not_assessed(test, "The fitted probabilities form fewer than 3 groups.")
     complements = special.expit(-ranking.predictors)
@@ -43,7 +48,7 @@ def hosmer_lemeshow(ranking: Ranking) -> Check:
         statistic,
         df,
         float(special.chdtrc(df, statistic)),
-        matters=statistic - df > _MATTERS * ends[-1],
+        matters=statistic - df > _MATTERS * sizes.sum(),
         fault="a gap between fitted probabilities and observed rates",
         cure="Look at the calibration plot, and try ns(x, 3) or an interaction in the model.",
     )
