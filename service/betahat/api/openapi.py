@@ -68,7 +68,7 @@ def document() -> Json:
     references = {model: schema for (model, _), schema in found.items()}
     schemas: Json = {str(name): schema for name, schema in definitions.items()}
     for schema in schemas.values():
-        _state_defaults(schema)
+        _describe_fields(schema, schemas)
     schemas["Data"] = TypeAdapter(Data).json_schema()
     paths = {
         f"/v1/{spec.path}": {"post": _operation(spec, section, references, schemas)}
@@ -95,8 +95,12 @@ def document() -> Json:
     }
 
 
-def _state_defaults(schema: Json) -> None:
+def _describe_fields(schema: Json, schemas: Json) -> None:
     for field in schema.get("properties", {}).values():
+        # pydantic drops a description that is the same as that of the field's type.
+        kind = schemas.get(field.get("$ref", "").removeprefix(_SCHEMAS), {})
+        if "description" in kind:
+            field.setdefault("description", kind["description"])
         if "x-default" in field and "description" in field:
             field["description"] += f" Default: `{json.dumps(field['x-default'])}`."
 
