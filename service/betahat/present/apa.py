@@ -81,6 +81,11 @@ def together(estimate: float | None, lower: float | None, upper: float | None) -
     return [number(0 if known(v) and abs(v) < 1e-9 * width else v, decimals) for v in values]
 
 
+def times_ten(digits: float, power: int) -> str:
+    """`1.23 × 10⁻⁵`."""
+    return f"{digits:.2f} × 10{str(power).translate(_RAISED)}"
+
+
 def _scientific(value: float) -> str:
-    digits, exponent = f"{value:.2e}".split("e")
-    return f"{digits} × 10{str(int(exponent)).translate(_RAISED)}"
+    digits, power = f"{value:.2e}".split("e")
+    return times_ten(float(digits), int(power))
