@@ -278,7 +278,9 @@ for (strata in list(NULL, "cyl")) {
     c(fit$coefficients, 1 - sum(fit$residuals^2) / sum(center(d$mpg[i])^2))
   }, R = 100000, strata = if (is.null(strata)) rep(1, 32) else cars$cyl)
   entries <- lapply(1:3, function(j) {
-    ci <- boot::boot.ci(draws, type = c("perc", "bca"), index = j, L = boot::empinf(draws, index = j, type = "jack"))
+    # With strata, influence values are over their stratum's size (Davison and Hinkley, 5.28).
+    L <- ave(boot::empinf(draws, index = j, type = "jack"), draws$strata, FUN = function(l) center(l) / length(l))
+    ci <- boot::boot.ci(draws, type = c("perc", "bca"), index = j, L = L)
     list(mean = mean(draws$t[, j]), std_error = sd(draws$t[, j]), percentile = ci$percent[4:5], bca = ci$bca[4:5])
   })
   results[[paste("bootstrap", if (is.null(strata)) "plain" else strata)]] <- entries

@@ -68,7 +68,12 @@ def test_red_flags():
     assert "high_r_squared" in warning_codes(fit(x=x, y=x + 0.2 * e))
     flipped = fit("y ~ x + z", x=x, z=x + z, y=2 * x - 0.5 * (x + z) + e)
     assert [w["terms"] for w in flipped["warnings"] if w["code"] == "sign_flip"] == [["z"]]
-    many = fit("y ~ .", x=x, y=0.12 * x + e, **{f"v{i}": v for i, v in enumerate(rest)})
+    many = fit(
+        "y ~ .",
+        x=x,
+        y=0.13 * x + e - x * (x @ e) / (x @ x),
+        **{f"v{i}": v for i, v in enumerate(rest)},
+    )
     assert "overall_not_significant" in warning_codes(many)
     assert "few_rows_per_predictor" in warning_codes(fit("y ~ .", x=x[:15], z=z[:15], y=e[:15]))
 

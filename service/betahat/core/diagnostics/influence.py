@@ -101,8 +101,9 @@ class Influence:
         far = np.count_nonzero(sizes > FAR)
         too_many = far > 2 * by_chance and special.gammainc(far, by_chance) < ALPHA / 2
         too_far = 2 * special.ndtr(-furthest) * len(sizes) < ALPHA / 2
+        too_far &= worst > 0.01 or furthest > 2 * FAR  # among very many rows one barely matters
         if not (worst > 1 or too_many or too_far):
-            advice = f"{far} row(s) lie beyond ±{FAR}, about as many as chance would give."
+            advice = f"{far} row(s) lie beyond ±{FAR}, about what chance gives, and none matters."
             return {**block, "verdict": "ok", "advice": advice}
         advice = (
             "Some rows lie far from the fit, or move it a lot. Check them for mistakes, and "

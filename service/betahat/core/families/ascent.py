@@ -99,8 +99,10 @@ class Surface:
             elif free is None:
                 (roots[moved], failed), stretch[moved] = inverse_roots(hessian[uphill]), 1
             else:
-                within = free[moved]
-                confined = within @ hessian[uphill] @ within + (np.eye(rank) - within)
+                within, hessian = free[moved], hessian[uphill]
+                # The fixed directions keep their scale, which the rest's rounding is relative to.
+                scale = hessian.max(axis=(1, 2), initial=1, keepdims=True)
+                confined = within @ hessian @ within + (np.eye(rank) - within) * scale
                 roots[moved], stretch[moved] = inverse_roots(confined)[0], 1
             points[moved] += steps[moved]
             values[moved], gradients[moved] = value[uphill], gradient

@@ -55,6 +55,7 @@ def _drawer(
         return partial(_wild, solution, plan, errors)
     strata = plan.unit_strata
     errors -= (np.bincount(strata, errors) / np.bincount(strata).clip(1))[strata]
+    errors *= np.sqrt(solution.dispersion / max(np.square(errors).mean(), 1e-300))
     return lambda generator, size: solution.with_errors(errors[plan.picks(generator, size)])
 
 
