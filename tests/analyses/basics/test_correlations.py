@@ -64,7 +64,7 @@ def test_an_exact_far_tail_keeps_its_digits():
     assert warning_codes(reply) == {"perfect_fit"}
 
 
-@pytest.mark.parametrize("n", [63, 64, 65, 129, 3000, 40_000])
+@pytest.mark.parametrize("n", [63, 64, 65, 129, 256, 700, 3000, 40_000])
 @pytest.mark.parametrize("method", ["spearman", "kendall"])
 def test_ranks_match_scipy_at_every_size(method, n):
     rng = np.random.default_rng(n)

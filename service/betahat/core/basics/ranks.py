@@ -5,6 +5,7 @@ many pairs, or many resamples of one, go through it together as the rows of two 
 """
 
 from dataclasses import replace
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -152,18 +153,23 @@ def _inversions(permutations: NDArray[np.integer]) -> Ints:
     sort would. The last six bits take one pass: the values seen so far fit in a machine word.
     """
     count, length = permutations.shape
-    width = size = 1 << (length - 1).bit_length()
+    width = 1 << (length - 1).bit_length()
+    size = min(width, length + -length % _WORD)
     values = np.empty((count, size), np.int32)
     values[:, :length], values[:, length:] = permutations, np.arange(length, size)
+    starts = np.arange(count)[:, None] * size
     total = np.zeros(count, np.intp)
+    # A row is made of runs of `width` values that share their higher bits. Only the last is short.
     while width > _WORD:
-        half = width // 2
+        half, (whole_runs, rest) = width // 2, divmod(size, width)
         is_high = (values & half) != 0
         lows = np.flatnonzero(~is_high).reshape(count, -1)
         highs = np.flatnonzero(is_high).reshape(count, -1)
-        values = np.concatenate([values.take(lows), values.take(highs)], axis=1)
-        # In its run of `width` values, a low one stands one place later for each high before it.
-        total += (lows & (width - 1)).sum(axis=1) - size // width * (half * (half - 1) // 2)
+        halves = (lows, highs) if rest > half else (highs, lows)
+        values = np.concatenate([values.take(members) for members in halves], axis=1)
+        # Within its run, a low value stands one place later for each high one before it.
+        total += ((lows - starts) & (width - 1)).sum(axis=1)
+        total -= whole_runs * comb(half, 2) + comb(min(rest, half), 2)
         width = half
     places = (values & (width - 1)).astype(np.uint64).reshape(-1, width)
     seen = np.cumsum(np.uint64(1) << places, axis=1)
