@@ -94,7 +94,9 @@ class BatchReply(Reply):
     results: list[Result] = Field(
         description="Group by group in level order, and within a group in the order asked."
     )
-    sample: Sample | None = Field(description="The rows in any group; null without `by`.")
+    sample: Sample | None = Field(
+        description="The rows that the analyses were given; null without data."
+    )
 
 
 class AnalysesSpec(DataSpec[R_co]):

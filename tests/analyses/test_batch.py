@@ -70,6 +70,7 @@ def test_one_failure_spoils_nothing_else_and_points_into_the_request():
     ]
     reply = call("batch", data=data, analyses=analyses)
     assert pluck(reply["results"], "status") == [422] * 6 + [200]
+    assert reply["sample"]["n_used"] == 10
     assert errors(reply) == [
         "/analyses/0/outcome",
         "/analyses/1/nul_value",

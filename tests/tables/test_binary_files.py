@@ -196,6 +196,10 @@ class TestValueLabels:
         second = read(json.dumps(first))
         assert (second["data"], second["variables"]) == (first["data"], first["variables"])
 
+    def test_a_variable_without_a_name(self, labelled):
+        content = labelled("dta", {"abcd": [1.0]}).replace(b"abcd", b"\0\0\0\0")
+        assert refused_upload(content).code == "unreadable_file"
+
     def test_statas_lettered_missing_values(self, labelled):
         content = labelled("dta", {"x": [1.0, "a", 2.0]}, missing_user_values={"x": ["a"]})
         assert read(content)["data"] == {"x": [1, None, 2]}

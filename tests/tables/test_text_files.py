@@ -175,6 +175,7 @@ def test_options_override_guesses():
     [
         ("", {}, "empty"),
         (" \n,,\n", {}, "empty"),
+        ("x,y\n1,2,5\n2,3,1\n", {}, "Line 2"),
         (PLAIN, {"header_row": 99}, "header_row"),
         (PLAIN, {"encoding": "klingon"}, "encoding"),
         (PLAIN, {"encoding": "hex"}, "encoding"),

@@ -65,6 +65,8 @@ def run_batch(spec: AnalysesSpec[Any], table: Table) -> BatchReply:
         for group in groups
         for index, (item, job) in enumerate(zip(items, jobs, strict=True))
     ]
+    if sample is None and table.has_data:  # counted last, when some column has been read anyway
+        sample = table.sample(table.rows)
     fields = {"version": __version__, "warnings": table.notices, "sample": sample}
     reply = BatchReply.model_validate({**fields, "results": []})
     reply.results = results

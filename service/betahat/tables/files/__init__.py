@@ -10,7 +10,7 @@ from betahat.tables.source import Source
 from betahat_schemas.data import FileOptions
 
 #: JSON under a comment or a code fence is refused as JSON, and not read as comma-separated.
-_JSON = re.compile(rb'\s*(?:(?://|```).*\s*)?(\{\s*["}]|\[\s*[{\]\[])')
+_JSON = re.compile(rb'\s*(?:(?://|```).*+\s*+)?(\{\s*["}]|\[\s*[{\]\[])')
 _STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01")
 _NOT_READ = {
     b"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password. Save it as a plain .xlsx",

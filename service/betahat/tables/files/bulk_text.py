@@ -114,7 +114,8 @@ class BulkText:
                     decoded(self._data)  # which refuses the file, and names the cure
                 frame = self._scan({}).select(keys).collect()
         frame = (frame if self._keep is None else frame.filter(self._keep)).head(self._count)
-        return {name: frame[key] for name, key in zip(names, keys, strict=True)}
+        # One at a time, so that a column's chunks are freed before the next is joined.
+        return {n: frame.drop_in_place(key).rechunk() for n, key in zip(names, keys, strict=True)}
 
     def _plain_numbers(self, text: pl.Series) -> tuple[Floats, set[str]] | None:
         """Text that is all missing or plain numbers, and the words that stood for missing."""

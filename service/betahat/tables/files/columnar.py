@@ -37,7 +37,7 @@ def columnar_source(data: bytes) -> Source:
             budget.claim(seconds=rows * len(new) * 2e-8, memory=cells * 16, pointer="/data")
             with reading(kind):
                 columns = frame.select([keys[name] for name in new]).collect()
-            loaded.update(zip(new, columns.get_columns(), strict=True))
+            loaded.update({name: columns.drop_in_place(keys[name]).rechunk() for name in new})
 
     def read(name: str) -> RawColumn:
         load([name])

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice, zip_longest
+from typing import Any
 
 from betahat.core import budget
 from betahat.core.problems import Notice, quoted
@@ -42,7 +43,9 @@ def delimited_source(data: bytes, options: FileOptions) -> Source:
     rows = list(islice(split(head, delimiter), (options.header_row or 0) + SAMPLE_ROWS))
     if declared:
         rows[0] = []
-    layout, width = _layout(rows, options.header_row)
+    # Between commas, a field too many in every row is more likely a decimal comma.
+    may_name_rows = delimiter != "," or '\n"' in head
+    layout, width = _layout(rows, options.header_row, may_name_rows)
     marks = options.decimal or guess_marks(rows[layout.start :], delimiter)
     notices = []
     if not (options.delimiter or declared or delimiter == ",") and len(layout.columns) > 1:
@@ -92,15 +95,17 @@ def _end_of_head(data: bytes) -> int:
     return end
 
 
-def _layout(rows: _Rows, header: int | None) -> tuple[Layout, int]:
-    """The layout, and how many fields a row may fill."""
+def _layout(rows: _Rows, header: int | None, may_name_rows: bool) -> tuple[Layout, int]:
+    """The layout, and how many fields a row may fill.
+
+    R's write.table starts each row with a name, for which the header has no field.
+    """
     layout = find_layout(rows, header)
     width = len(rows[layout.header])
     below = list(filter(None, rows[layout.start :]))
-    if below and all(len(row) == width + 1 and row[0] for row in below):
-        starts = [row[0] for row in below]
-        is_named = starts[0] == "1" or not any(start[-1].isdigit() for start in starts)
-        if is_named and len(set(starts)) == len(starts) and any(row[-1].strip() for row in below):
+    if may_name_rows and below and all(len(row) == width + 1 and row[0] for row in below):
+        is_distinct = len({row[0] for row in below}) == len(below)
+        if is_distinct and any(row[-1].strip() for row in below):
             return find_layout(rows, layout.header, has_row_names=True), width + 1
     return layout, width
 
@@ -116,17 +121,15 @@ def _columns(
         raise unreadable(f"Line {len(everything) + 1} of the file opens a quote that never closes.")
     rows, notices = data_rows(everything, layout)
     budget.require("max_cells", len(rows) * width, "cells", "/data")
-    lengths = list(map(len, rows))
-    for row in rows if max(lengths, default=0) > width else ():
-        if not is_blank(row[width:]):
-            raise unreadable(
-                f"Line {everything.index(row) + 1} of the file has {len(row)} fields, but "
-                f"its header has {width}. Put quotes round any value that holds "
-                f"{quoted(delimiter)}, or give file.delimiter or file.header_row."
-            )
+    if long := next((row for row in rows if len(row) > width and not is_blank(row[width:])), None):
+        raise unreadable(
+            f"Line {everything.index(long) + 1} of the file has {len(long)} fields, but its header "
+            f"has {width}. Put quotes round any value that holds {quoted(delimiter)}, or give "
+            "file.delimiter or file.header_row."
+        )
     last = max(max(positions) for positions in layout.columns.values())
-    if short := sum(map(last.__ge__, lengths)):
+    if short := sum(len(row) <= last for row in rows):
         message = f"{short} row(s) have fewer fields than the header; their last are missing."
         notices.append(Notice("file_guess", message))
-    columns: list[Sequence[str]] = list(zip_longest(*rows, fillvalue=""))  # type: ignore[arg-type]
+    columns: list[Any] = list(islice(zip_longest(*rows, fillvalue=""), last + 1))
     return columns + [[""] * len(rows)] * (last + 1 - len(columns)), notices

@@ -11,7 +11,7 @@ from betahat.tables.files.written import evident_mark, is_number
 
 #: In order of preference: a comma also occurs in numbers and titles.
 _DELIMITERS = "\t;|,"
-_SEP_LINE = re.compile(r'"?sep=([\t -~])"?[\t,;]*(?:\r\n?|\n)', re.IGNORECASE)
+_SEP_LINE = re.compile(r'"?sep=([\t !#-~])"?[\t,;]*(?:\r\n?|\n)', re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d]")
 
 

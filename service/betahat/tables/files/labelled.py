@@ -25,11 +25,11 @@ _DATES = {
 
 
 def labelled_source(data: bytes, options: FileOptions, is_spss: bool) -> Source:
-    reader = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
+    kind, reader = ("SPSS", pyreadstat.read_sav) if is_spss else ("Stata", pyreadstat.read_dta)
     encoding = options.encoding if "encoding" in options.model_fields_set else None
 
     def parse(**how: Any) -> Any:
-        with reading("SPSS" if is_spss else "Stata"):
+        with reading(kind):
             try:
                 return reader(io.BytesIO(data), encoding=encoding, output_format="dict", **how)
             except (UnicodeError, pyreadstat.ReadstatError) as error:
@@ -39,6 +39,8 @@ def labelled_source(data: bytes, options: FileOptions, is_spss: bool) -> Source:
                 raise
 
     about = parse(metadataonly=True, user_missing=True)[1]
+    if not all(about.column_names) or len(set(about.column_names)) < len(about.column_names):
+        raise unreadable(f"The {kind} file is damaged: a variable has no name of its own.")
     row_size = max(sum(about.variable_storage_width.values()), 1)
     # A file may leave its length unsaid; reading then stops just past the limit.
     most_rows = budget.limits().max_body_bytes // row_size + 1
@@ -50,14 +52,15 @@ def labelled_source(data: bytes, options: FileOptions, is_spss: bool) -> Source:
         budget.claim(seconds=rows * row_size * 5e-9 + cells * 2e-7, memory=cells * 60)
         limit = 0 if about.number_rows else most_rows
         columns = parse(usecols=names, disable_datetime_conversion=True, row_limit=limit)[0]
-        require_unpacked(len(columns[names[0]]) * row_size)
-        return {name: _column(name, columns[name], about) for name in names}
+        with reading(kind):
+            require_unpacked(len(columns[names[0]]) * row_size)
+            return {name: _column(name, columns[name], about) for name in names}
 
     passes = Passes(about.column_names, fetch)
     labels = {
-        name: _labels(labels, about.missing_ranges.get(name, ()), is_text=kind == "string")
+        name: _labels(labels, about.missing_ranges.get(name, ()), is_text=stored == "string")
         for name, labels in about.variable_value_labels.items()
-        if (kind := about.readstat_variable_types.get(name))
+        if (stored := about.readstat_variable_types.get(name))
     }
     names = dict.fromkeys(about.column_names)
     return Source(names, passes.__getitem__, passes.expect, value_labels=labels)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 
+from betahat.core import budget
 from betahat.core.columns import Level, label_of
 from betahat.core.problems import Notice, RefusalError, listed, quoted
 from betahat.tables.files.failures import unreadable
@@ -53,6 +54,8 @@ def find_layout(rows: Sequence[Row], header: int | None, has_row_names: bool = F
     if header is not None and (header >= len(sample) or is_blank(sample[header])):
         detail = f"Row {header} of the file is empty. file.header_row counts from 0."
         raise unreadable(detail, "/file/header_row")
+    cells = len(sample) * max(map(len, sample), default=0)
+    budget.claim(seconds=cells * 2e-7, memory=cells * 20, pointer="/data")
     body = (row for row in reversed(sample[header or 0 :]) if not is_blank(row))
     last = list(islice(body, 24))
     if not last:

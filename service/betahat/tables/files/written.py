@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from math import isnan
 from typing import Any
 
 import msgspec
@@ -90,30 +91,28 @@ def written_column(
         return Cells(cells.codes, [_BOOLEANS.get(str(value).lower()) for value in values]), []
     if has_leading_zeros(texts) or _is_text(present):
         return as_written, []
-    mark, notices = marks[0], missing_guesses(name, values)
-    plain = [None if value in _ABSENT else value for value in values]
     written = "".join(texts)
+    units = [unit for unit in _UNITS if unit in written]
+    if len(units) > 1:  # amounts in two currencies are not one scale
+        return as_written, []
+    plain, notices = _blanked(values), missing_guesses(name, values)
     if (marks != "." and "." in written) or not re.fullmatch(r"[-+.\deE]*", written):
-        mark = mark if is_given else evident_mark(texts) or _only_mark(name, texts, marks)
+        mark = marks if is_given else evident_mark(texts) or _only_mark(name, texts, marks)
         fits, table = _PATTERNS[mark].fullmatch, _TO_PLAIN[mark]
-        if len(units := [unit for unit in _UNITS if unit in written]) > 1:
-            return as_written, []  # amounts in two currencies are not one scale
         plain = [v.translate(table) if type(v) is str and fits(v) else v for v in plain]
-        notices += _spelling_guesses(
-            name, [text for text in texts[:1000] if fits(text)], mark, marks
-        )
-    else:
-        units = []
+        notices += _spelling_guesses(name, texts, mark, marks)
     read = numbers(plain)
     is_stray = np.isnan(read) & np.array([value is not None for value in plain], dtype=bool)
-    if is_stray.any():  # whoever types the column decides if it is mixed, or text
-        is_mostly_numbers = is_stray[cells.codes].sum() < (~np.isnan(read))[cells.codes].sum()
-        strays = zip(is_stray.tolist(), plain, read.tolist(), strict=True)
-        mixed = [word if stray or word is None else number for stray, word, number in strays]
-        return (Cells(cells.codes, mixed), notices) if is_mostly_numbers else (as_written, [])
-    has_long_ids = (np.abs(read) >= 2**53).any() and all(map(str.isdigit, texts))
-    if units or (texts and has_long_ids):  # as categories, "5%" and long IDs keep their text
-        return Reading(read[cells.codes], "number", lambda: _blanked(as_written)), notices
+    if is_stray.any():
+        if is_stray[cells.codes].sum() >= (~np.isnan(read))[cells.codes].sum():
+            return as_written, []
+        # The request may yet declare the stray words missing.
+        pairs = zip(plain, read.tolist(), strict=True)
+        return Cells(cells.codes, [word if isnan(n) else n for word, n in pairs]), notices
+    has_long_ids = (np.abs(read) >= 2**53).any() and written.isdigit()
+    if units or has_long_ids:  # as categories, "5%" and long IDs keep their text
+        spelt = Cells(cells.codes, _blanked(values))
+        return Reading(read[cells.codes], "number", lambda: spelt), notices
     return read[cells.codes], notices
 
 
@@ -128,9 +127,8 @@ def _is_text(present: Sequence[Any]) -> bool:
     return bool(present) and not any(map(is_number, present[:: max(len(present) // 500, 1)]))
 
 
-def _blanked(cells: Cells) -> Cells:
-    values: list[Level | None] = [None if value in _ABSENT else value for value in cells.values]
-    return Cells(cells.codes, values)
+def _blanked(values: Sequence[Level | None]) -> list[Level | None]:
+    return [None if value in _ABSENT else value for value in values]
 
 
 def _only_mark(name: str, texts: Sequence[str], marks: str) -> str:
@@ -151,7 +149,7 @@ def _only_mark(name: str, texts: Sequence[str], marks: str) -> str:
 def _spelling_guesses(name: str, texts: Sequence[str], mark: str, marks: str) -> list[Notice]:
     """A notice with the first number that has a separator, a unit, or an unexpected mark."""
     unusual = re.compile(f"[{_OTHER[mark]}'’{_SPACES}{_UNITS}{'' if mark == marks[0] else mark}]")
-    text = next(filter(unusual.search, texts), None)
+    text = next(filter(_PATTERNS[mark].fullmatch, filter(unusual.search, texts)), None)
     if text is None:
         return []
     return [_guess(name, f"{quoted(text)} was read as {text.translate(_TO_PLAIN[mark])}")]
