@@ -87,6 +87,8 @@ def spanning_rows(weights: Floats) -> tuple[Ints, Floats]:
         if (length := np.linalg.norm(row)) > _DEPENDENT:
             basis.append(index)
             left -= np.outer(left @ row, row / length**2)
+    if len(basis) == len(weights):
+        return np.array(basis), np.eye(len(basis))
     combinations = np.linalg.lstsq(units[basis].T, units.T)[0].T
     combinations[np.abs(combinations) < _DEPENDENT] = 0
     return np.array(basis), combinations * lengths[:, None] / lengths[basis]

@@ -92,6 +92,11 @@ def test_restating_a_hypothesis_changes_nothing(plain, padded):
     assert_close(weigh(padded)["hypotheses"][0], expected, rtol=1e-5)
 
 
+def test_ranges_of_very_different_widths():
+    both = weigh("-1e-6 < am < 1e-6 & -1e9 < qsec < 1e9")["hypotheses"][0]
+    assert both["fit"] == pytest.approx(2e-6 * weigh("am = 0")["hypotheses"][0]["fit"])
+
+
 def test_units_change_no_factor():
     fit = fitted(cars()["model"], {**CARS, "qsec": np.multiply(CARS["qsec"], 1e15)})
     rescaled = weigh("am > 1e15*qsec > 0", "am = 1e15*qsec", fit=fit)

@@ -40,6 +40,13 @@ def test_both_tails_keep_their_relative_accuracy(count, correlation, shift):
     assert log_inside_and_outside(rows, bounds) == pytest.approx(expected, abs=error)
 
 
+@pytest.mark.parametrize("correlation", [-0.9, -0.999, -0.999999])
+def test_nearly_opposite_inequalities(correlation):
+    rows = np.array([[1, 0], [correlation, (1 - correlation**2) ** 0.5]])
+    exact = stats.multivariate_normal.cdf([0.6, -0.1], cov=rows @ rows.T)
+    assert log_probability(rows, np.array([-0.6, 0.1])) == pytest.approx(log(exact), abs=1e-5)
+
+
 @pytest.mark.parametrize("means", [(0, 0, 0, 0), (1, 2, 0, 3), (0, 5, 30, 10), (5, 5, 0, 1)])
 def test_more_inequalities_than_dimensions(means):
     """Each of a and b is above each of c and d: integrate over the smaller of a and b."""

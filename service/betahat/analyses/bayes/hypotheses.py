@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from betahat.analyses.bayes.factors import overflows, sensitivity_rows
+from betahat.analyses.effects.replies import transformed
 from betahat.analyses.findings import Findings
 from betahat.analyses.fitted import opened
 from betahat.core.bayes.evidence import SENSITIVITY, antilog, evidence_label, updated
@@ -48,7 +49,7 @@ def run(spec: BayesHypotheses, table: Table) -> Findings:
         for s in supports
         for log in (s.log_fit, s.log_complexity, s.log_complement_factor, *s.log_factors)
     ]
-    return Findings(fields, [*_gaps(rows), *overflows(logs)], fitted)
+    return Findings(fields, [*transformed(fitted), *_gaps(rows), *overflows(logs)], fitted)
 
 
 def _row(text: str, support: Support, prior: float, posterior: float) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from math import log, nan, pi
 
 import numpy as np
-from scipy import linalg, optimize
+from scipy import optimize
+from scipy.linalg import lapack
 
 from betahat.core.arrays import Flags, Floats, Ints
 from betahat.core.bayes.evidence import CHOSEN, SENSITIVITY
@@ -70,9 +71,10 @@ def weigh_hypotheses(
 ) -> tuple[list[Support], int]:
     """The support for each hypothesis, and J. `estimate` evaluates rows of weights."""
     stated = [_arranged(h, pointer_to("hypotheses", i)) for i, h in enumerate(hypotheses)]
-    weights = np.vstack([h.weights for h in stated])
-    basis, combinations = spanning_rows(weights)
-    if not _consistent(basis, combinations, *_boundaries(stated)):
+    basis, combinations = spanning_rows(np.vstack([h.weights for h in stated]))
+    constants = np.concatenate([h.constants for h in stated])
+    at_centre = np.concatenate([h.at_centre for h in stated])
+    if excess(basis, combinations, constants + at_centre, np.abs(constants) + at_centre).any():
         detail = (
             "The hypotheses have no common boundary to centre the prior on: no coefficients make "
             "every comparison an equality (with a range at its midpoint). Compare hypotheses "
@@ -80,7 +82,7 @@ def weigh_hypotheses(
         )
         raise RefusalError("invalid_request", detail, "/hypotheses")
     # The constants add to the rank only where a range gives the same weights two of them.
-    count = len(basis) + any(h.at_centre.any() for h in stated)
+    count = len(basis) + bool(at_centre.any())
     widening = np.sqrt(n / (count * fraction * SENSITIVITY))
     return [_support(h, estimate(h.weights[h.basis]), widening) for h in stated], count
 
@@ -92,21 +94,22 @@ def _arranged(constraints: Constraints, pointer: str) -> _Hypothesis:
         raise RefusalError("too_much_work", detail, pointer)
     order = np.argsort(relations != "=", kind="stable")
     signs, equal = np.where(relations[order] == "<", -1.0, 1.0), relations[order] == "="
-    weights, constants = (
-        constraints.weights[order] * signs[:, None],
-        constraints.constants[order] * signs,
-    )
+    weights = constraints.weights[order] * signs[:, None]
+    constants = constraints.constants[order] * signs
     basis, combinations = spanning_rows(weights)
+    if len(basis) == len(weights):
+        return _Hypothesis(pointer, weights, constants, equal, 0 * signs, basis, combinations)
     at_centre = _half_widths(combinations, constants, equal)
     free = combinations[:, ~equal[basis]]
     # Inequalities that the equalities settle hold, or fail, whatever the data.
     settled = ~equal & ~free.any(axis=1)
+    one_sided = ~equal & ~settled & (at_centre == 0)
     slack = excess(basis, combinations, constants, np.abs(constants))
     if (
         slack[equal].any()
         or (slack[settled] <= 0).any()
         or (at_centre < 0).any()
-        or _cancel(free[~equal & ~settled], slack[~equal & ~settled])
+        or (one_sided.any() and _cancel(free[one_sided], slack[one_sided]))
     ):
         detail = "The constraints of this hypothesis contradict each other: nothing satisfies all."
         raise RefusalError("invalid_request", detail, pointer)
@@ -122,21 +125,8 @@ def _half_widths(combinations: Floats, constants: Floats, equal: Flags) -> Float
     return np.where(opposed.any(axis=1), -(edges + nearest) / 2 * lengths, 0.0)
 
 
-def _boundaries(stated: Sequence[_Hypothesis]) -> tuple[Floats, Floats]:
-    """What each row's weights have to give at the prior's centre, and the size of its terms."""
-    constants = np.concatenate([h.constants for h in stated])
-    at_centre = np.concatenate([h.at_centre for h in stated])
-    return constants + at_centre, np.abs(constants) + at_centre
-
-
-def _consistent(basis: Ints, combinations: Floats, values: Floats, sizes: Floats) -> bool:
-    return not excess(basis, combinations, values, sizes).any()
-
-
 def _cancel(rows: Floats, slack: Floats) -> bool:
     """Whether `rows @ x + slack > 0` has no solution, by Gordan's theorem of the alternative."""
-    if len(rows) <= np.count_nonzero(rows.any(axis=0)):
-        return False
     system = np.vstack([np.column_stack([rows, slack]), np.eye(rows.shape[1] + 1)[-1]])
     system[:-1] /= np.maximum(np.abs(system[:-1]).max(axis=0), 1e-300)
     system = np.vstack([(system / np.linalg.norm(system, axis=1)[:, None]).T, np.ones(len(system))])
@@ -147,16 +137,12 @@ def _cancel(rows: Floats, slack: Floats) -> bool:
 def _support(hypothesis: _Hypothesis, spanning: Estimates, widening: Floats) -> Support:
     """`spanning` estimates the basis rows' weights; `widening` is prior SD over posterior SD."""
     equal, basis = hypothesis.equal, hypothesis.basis
-    departures = Estimates(
-        spanning.values - hypothesis.constants[basis], spanning.factor, spanning.df
-    )
-    whitened = departures.whitened()
-    if np.isnan(whitened).any():
+    if np.isnan(spanning.whitened()).any():
         return Support(nan, np.full(len(widening), nan), nan)
     # In these coordinates the equalities fix the first few of independent standard normals.
-    root = linalg.qr(spanning.factor.T, mode="r")[0][: len(basis)].T
+    root = np.triu(lapack.dgeqrf(spanning.factor.T)[0][: len(basis)]).T
     fixed = int(equal[basis].sum())
-    held = linalg.solve_triangular(root, departures.values, lower=True)[:fixed]
+    held = lapack.dtrtrs(root, spanning.values - hypothesis.constants[basis], lower=1)[0][:fixed]
     log_peak = -fixed / 2 * log(2 * pi) - float(np.log(np.abs(root.diagonal()[:fixed])).sum())
 
     unsettled = ~equal & hypothesis.combinations[:, fixed:].any(axis=1)
@@ -164,9 +150,8 @@ def _support(hypothesis: _Hypothesis, spanning: Estimates, widening: Floats) -> 
     rows = combinations @ root
     lengths = np.linalg.norm(rows[:, fixed:], axis=1)
     units = rows[:, fixed:] / lengths[:, None]
-    means = (
-        combinations @ spanning.values - hypothesis.constants[unsettled] - rows[:, :fixed] @ held
-    )
+    means = combinations @ spanning.values - hypothesis.constants[unsettled]
+    means -= rows[:, :fixed] @ held
     bounds = -hypothesis.at_centre[unsettled] / lengths
     if ((bounds < 0) & (bounds > -_TOLERANCE * widening.max())).any():
         detail = "A range is too narrow, beside the standard error, to weigh. Write an equality."

@@ -30,7 +30,9 @@ def log_probability(rows: Floats, bounds: Floats) -> float:
     leading = factor[np.arange(len(rows)), last]
     slopes, limits = factor / leading[:, None], bounds / leading
     tilts = _tilts(slopes[pivots], limits[pivots])
-    points, log_weights = _rule(dimensions - 1, smooth=len(rows) == dimensions)
+    # Dependent rows put kinks in the integrand, and nearly opposite ones put steps in it.
+    smooth = len(rows) == dimensions and bool(slopes.min() > -3)
+    points, log_weights = _rule(dimensions - 1, smooth)
     budget.claim(seconds=len(log_weights) * (1.5e-7 * dimensions + 1e-8 * len(rows)))
     z = np.empty_like(points)
     for k, tilt in enumerate(tilts):
@@ -88,8 +90,9 @@ def _triangular(rows: Floats, bounds: Floats) -> tuple[Floats, Ints]:
 def _tilts(triangle: Floats, limits: Floats) -> Floats:
     """The shift of each variable that makes the integrand flattest. Any shift is unbiased."""
     identity = np.eye(len(limits))
-    if len(limits) == 1:
-        return np.zeros(1)
+    # One variable is exact, and the rule for two needs no help short of a tail.
+    if len(limits) == 1 or (len(limits) == 2 and limits.max() < 3):
+        return np.zeros(len(limits))
     coupling = triangle @ triangle.T - identity
 
     def saddle(edges: Floats) -> tuple[Floats, Floats]:
@@ -134,7 +137,7 @@ def _rule(dimensions: int, smooth: bool) -> tuple[Floats, Floats]:
     if dimensions == 0:
         return np.empty((0, 1)), np.zeros(1)
     if dimensions == 1 or (dimensions == 2 and smooth):
-        # The tanh-sinh rule. Dependent rows put kinks in the integrand, which need more points.
+        # The tanh-sinh rule.
         t = np.linspace(-3, 3, 61 if dimensions == 2 else 301 if smooth else 4001)
         nodes = special.expit(pi * np.sinh(t))
         weights = np.cosh(t) * nodes * (1 - nodes)
