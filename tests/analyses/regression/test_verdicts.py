@@ -62,6 +62,22 @@ def test_a_variables_own_powers_and_products_are_no_collinearity():
     assert not warning_codes(reply) & {"near_duplicate", "sign_flip"}
 
 
+def test_methods_that_need_many_rows_or_clusters_warn_without_them():
+    x, y = noise(2)
+    request = {"data": {"x": x, "y": y, "few": np.arange(400) % 8}, "model": "y ~ x"}
+
+    def warns(**options):
+        return "small_sample" in warning_codes(call("regression/linear", **request, **options))
+
+    small = {"exclude_rows": np.arange(370)}
+    assert warns(standard_errors={"cluster": "few"})
+    assert warns(bootstrap={"cluster": "few"})
+    assert warns(bootstrap={}, **small)
+    assert warns(standard_errors="hc0", **small)
+    assert not warns(standard_errors="hc3", **small)
+    assert not warns(standard_errors="hc0", bootstrap={})
+
+
 def test_red_flags():
     x, z, e, *rest = noise(25)
     assert "near_duplicate" in warning_codes(fit("y ~ x + z", x=x, z=x + 0.3 * z, y=e))
