@@ -78,7 +78,7 @@ def few_rows(count: int, what: str, predictors: int) -> Iterator[Notice]:
 
 def small_sample(model: Model, plan: Plan | None) -> Iterator[Notice]:
     """Names the methods in use that `make simulate` shows to cover too seldom at this size."""
-    clusters = [c for c in (model.rows.clusters, plan and plan.clusters) if c is not None]
+    clusters = [c for c in (model.rows.clusters, plan.clusters if plan else None) if c is not None]
     if clusters and (count := min(int(codes.max()) + 1 for codes in clusters)) < FEW_CLUSTERS:
         message = f"With {count} clusters, under {FEW_CLUSTERS}, clustered intervals run short"
         yield Notice("small_sample", f"{message} and their p-values are too small.")
