@@ -130,6 +130,15 @@ def test_a_refusal_is_json_too_and_fails_a_batch():
     assert (result.exit_code, "unknown_column" in result.stdout) == (1, True)
 
 
+def test_a_batch_shows_each_group_with_its_warnings():
+    item = '{"analysis": "t-test", "outcome": "y"}'
+    result = run(
+        "batch", "-", "--by", "g", "--analyses", item, input="g,y\n" + "a,1\na,2\nb,1\nb,3\nb,\n"
+    )
+    assert "g = b" in result.stdout
+    assert "Warning on 'results[1].result': Dropped 1" in result.stderr
+
+
 def test_limits_are_those_of_the_service():
     result = run("describe", CARS, env={"BETAHAT_MAX_CELLS": "10"})
     assert "max_cells" in result.stderr

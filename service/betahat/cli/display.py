@@ -27,11 +27,15 @@ def printable(text: str) -> str:
 def lines_of(block: Json, width: int, title: str = "") -> Iterator[str]:
     """A block's own values, then each table and block within it."""
     shown = {key: value for key, value in block.items() if _is_shown(key, value)}
-    if _is_columns(shown):
-        rows = zip(*(values[:_MOST_ROWS] for values in shown.values()), strict=True)
-        count = len(next(iter(shown.values())))
-        yield from _table([dict(zip(shown, row, strict=True)) for row in rows], count, width, title)
+    if _is_columns(columns := _flattened(shown)):
+        rows = zip(*(values[:_MOST_ROWS] for values in columns.values()), strict=True)
+        count = len(next(iter(columns.values())))
+        yield from _table(
+            [dict(zip(columns, row, strict=True)) for row in rows], count, width, title
+        )
         return
+    if isinstance(shown.get("group"), Mapping):
+        shown["group"] = ", ".join(f"{name} = {level}" for name, level in shown["group"].items())
     values = {key: value for key, value in shown.items() if _is_cell(value) and key != "r_code"}
     if values:
         yield from _heading(title)
@@ -68,20 +72,24 @@ def _list(items: Sequence[Any], width: int, title: str, parent: Json) -> Iterato
         yield from _table(rows, len(rows) + len(items[_MOST_ROWS:]), width, title)
 
 
+def _flattened(block: Json) -> dict[str, Any]:
+    """The block with the fields of its objects beside its own, as `bca.lower`."""
+    flat: dict[str, Any] = {}
+    for key, value in block.items():
+        if isinstance(value, Mapping):
+            flat |= {f"{key}.{name}": inner for name, inner in value.items()}
+        else:
+            flat[key] = value
+    return flat
+
+
 def _flat_rows(item: Json) -> list[dict[str, Any]]:
     """An object as one row, or as a row for each object that it lists."""
-    row: dict[str, Any] = {}
-    inner: list[Json] = [{}]
-    for key, value in item.items():
-        if key in _FOR_PROGRAMS:
-            continue
-        if isinstance(value, Mapping):
-            row |= {f"{key}.{name}": cell for name, cell in value.items()}
-        elif _is_cell(value) or isinstance(value[0], list):
-            row[key] = value
-        else:
-            inner = value
-    return [row | {k: v for k, v in more.items() if k not in row} for more in inner]
+    row = _flattened({key: value for key, value in item.items() if key not in _FOR_PROGRAMS})
+    for key, value in row.items():
+        if isinstance(value, list) and value and isinstance(value[0], Mapping):
+            return [{**row, key: None, **inner} for inner in value]
+    return [row]
 
 
 def _table(rows: Sequence[Json], count: int, width: int, title: str) -> Iterator[str]:

@@ -128,19 +128,29 @@ def _overview() -> str:
 
 def _show(reply: Mapping[str, Any]) -> None:
     from betahat.cli.display import lines_of, printable
+    from betahat.core.problems import listed
 
     text = "\n".join(lines_of(reply, shutil.get_terminal_size((100, 24)).columns)).lstrip("\n")
     typer.echo(text.encode(sys.stdout.encoding, "backslashreplace"))
-    for line in dict.fromkeys(_warnings(reply)):
-        typer.secho(printable(line), err=True, fg="yellow")
+    places: dict[str, list[str]] = {}
+    for place, warning in _warnings(reply):
+        places.setdefault(f"{warning['message']} [{warning['code']}]", []).append(place)
+    for message, found in places.items():
+        where = f" on {listed(found, 3)}" if all(found) else ""
+        typer.secho(printable(f"Warning{where}: {message}"), err=True, fg="yellow")
 
 
-def _warnings(block: Mapping[str, Any], where: str = "") -> Iterator[str]:
-    """The warnings of a reply, and of the replies within it."""
-    for warning in block.get("warnings") or ():
-        yield f"Warning{where}: {warning['message']} [{warning['code']}]"
-    for index, item in enumerate(block.get("results") or ()):
-        yield from _warnings(item["result"] or {}, f" on results[{index}]")
+def _warnings(block: Mapping[str, Any], place: str = "") -> Iterator[tuple[str, Any]]:
+    """The warnings of a reply and of the replies within it, each with its place."""
+    for key, value in block.items():
+        name = f"{place}.{key}" if place else key
+        if key == "warnings" and "version" in block:
+            yield from ((place, warning) for warning in value)
+        elif isinstance(value, dict) and key not in ("data", "plots"):
+            yield from _warnings(value, name)
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            for index, item in enumerate(value):
+                yield from _warnings(item, f"{name}[{index}]")
 
 
 def _fail(code: int, *messages: str) -> NoReturn:

@@ -14,6 +14,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 
 from betahat.core.problems import quoted
+from betahat_schemas.data import DataSpec
 
 #: Words such as a,b,c. Commas beside spaces or brackets belong to a formula or a name.
 _COMMA_LIST = re.compile(r"[^\s,()\[\]]+(,[^\s,()\[\]]+)+")
@@ -59,7 +60,11 @@ def fields_of(spec: type[BaseModel], options: dict[str, list[str]]) -> dict[str,
 def manual(spec: type[BaseModel]) -> str:
     """What an analysis does, and each of its options."""
     lines = [inspect.cleandoc(spec.__doc__ or ""), "", "Options:"]
-    for name, field in spec.model_fields.items():
+    fields = spec.model_fields.items()
+    # What is required comes first, and what all analyses share last.
+    for name, field in sorted(
+        fields, key=lambda f: (not f[1].is_required(), f[0] in DataSpec.model_fields)
+    ):
         kinds = list(_kinds(field.annotation))
         shapes = " | ".join(dict.fromkeys(filter(None, map(_shape, kinds))))
         text = field.description or ""
