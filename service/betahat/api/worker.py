@@ -26,6 +26,8 @@ from betahat.core.problems import RefusalError
 _OVERHEAD_BYTES = 2 * 2**30
 #: A worker that has been this large is replaced, which hands all its memory back.
 _BLOATED_BYTES = 512 * 2**20
+#: At the default of 700, a reply of many small objects spends a seventh of its time in collection.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @dataclass(frozen=True)
@@ -44,17 +46,25 @@ class Role:
     #: For reading files. BLAS always has one, so that no result depends on the thread count.
     threads: int = 1
 
+    @property
+    def is_slow(self) -> bool:
+        """Whether it sees every job through."""
+        return self.patience == math.inf
+
 
 def work(end: socket.socket, role: Role) -> None:
     """Answer jobs until the front process closes the socket."""
     answer = importlib.import_module(role.engine).answer
     _confine(role)
+    if role.is_slow:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     channel = Channel(end, receives=Job)
     with contextlib.suppress(EOFError, ConnectionError):
         channel.send(None)
         while True:
-            if _serve_one(channel, answer, role):
-                gc.collect()  # a cycle must not keep a large body mapped
+            had_a_file = _serve_one(channel, answer, role)
+            if had_a_file or role.is_slow:
+                gc.collect()  # a cycle must not keep a large body or its arrays alive
 
 
 def _confine(role: Role) -> None:
@@ -77,7 +87,7 @@ def _confine(role: Role) -> None:
 
 
 def _serve_one(channel: Channel, answer: Callable[..., Any], role: Role) -> bool:
-    """Receive a job, send its outcome (None hands it back), and say whether its body was large."""
+    """Receive a job, send its outcome (None hands it back), and say whether its body was a file."""
     job, payload = channel.receive()
     signal.setitimer(signal.ITIMER_PROF, role.cpu_seconds)
     try:
@@ -101,7 +111,7 @@ def _mapped(payload: Payload, role: Role) -> bytes | mmap.mmap:
     if isinstance(payload, bytes):
         return payload
     # A job that cannot be handed back may free its body as it goes (`tables.spent`).
-    access = mmap.ACCESS_WRITE if role.patience == math.inf else mmap.ACCESS_READ
+    access = mmap.ACCESS_WRITE if role.is_slow else mmap.ACCESS_READ
     with payload:
         return mmap.mmap(payload.fileno(), 0, access=access)
 
