@@ -46,8 +46,8 @@ class _Job:
         return analyse(self.spec, table.view(part))
 
 
-def run_batch(spec: AnalysesSpec[Any], table: Table) -> BatchReply:
-    """Each result's `result` is the typed reply of its analysis."""
+def run_batch(spec: AnalysesSpec[Any], table: Table, seconds_each: float = 1e-3) -> BatchReply:
+    """Each `result` is the typed reply of its analysis, and costs at least `seconds_each`."""
     items = [item if isinstance(item, BatchItem) else BatchItem.of(item) for item in spec.analyses]
     budget.require("max_batch_items", len(items), "analyses", "/analyses")
     for index, item in enumerate(items):
@@ -58,7 +58,7 @@ def run_batch(spec: AnalysesSpec[Any], table: Table) -> BatchReply:
                 "invalid_request", detail + suggestion(item.analysis, ANALYSES), pointer
             )
     groups, sample = _groups(table, spec.by, len(items)) if spec.by else ([_Group({}, None)], None)
-    budget.claim(seconds=len(groups) * len(items) * 1e-3, pointer="/analyses")
+    budget.claim(seconds=len(groups) * len(items) * seconds_each, pointer="/analyses")
     jobs = [_prepared(item, table) for item in items]
     results = [
         _result(item, index, job, group)

@@ -11,6 +11,7 @@ from betahat.analyses.batch import run_batch
 from betahat.analyses.datasets import read_dataset
 from betahat.analyses.multipart import split_upload
 from betahat.analyses.registry import analyse
+from betahat.analyses.report import write_report
 from betahat.analyses.validation import validated
 from betahat.core import budget
 from betahat.core.problems import RefusalError
@@ -23,6 +24,7 @@ from betahat_schemas.batch import Batch
 from betahat_schemas.data import DataSpec
 from betahat_schemas.datasets import ReadDataset
 from betahat_schemas.operations import OPERATIONS
+from betahat_schemas.report import WriteReport
 
 Body = bytes | mmap
 
@@ -30,6 +32,7 @@ Body = bytes | mmap
 _OTHERS: Mapping[type[Spec[Any]], Callable[[Any, Table], Any]] = {
     Batch: run_batch,
     ReadDataset: read_dataset,
+    WriteReport: write_report,
 }
 
 _members = msgspec.json.Decoder(dict[str, msgspec.Raw])

@@ -2,8 +2,9 @@
 
 import typer
 
-from betahat.cli import local, server
+from betahat.cli import local, report, server
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(server.commands)
 app.add_typer(local.commands)
+app.add_typer(report.commands)

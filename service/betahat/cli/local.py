@@ -46,7 +46,7 @@ def run(words: Words = None) -> None:
         typer.echo(_overview())
         return
     if (kind := OPERATIONS.get(path.removeprefix("/v1/"))) is None:
-        _fail(MISUSED, f"There is no analysis {quoted(path)}. {suggestion(path, OPERATIONS)}")
+        fail(MISUSED, f"There is no analysis {quoted(path)}. {suggestion(path, OPERATIONS)}")
     reply = reply_to(kind, rest, as_json)
     if isinstance(reply, str) or as_json:
         from betahat.analyses.requests import encoded
@@ -75,9 +75,9 @@ def reply_to(kind: "type[Spec[Any]]", words: Sequence[str], as_json: bool = Fals
         if data is None and getattr(kind, "needs_data", False):
             raise UsageError(f"Give the file before the options: betahat run {kind.path} FILE ...")
     except UsageError as error:
-        _fail(MISUSED, str(error))
+        fail(MISUSED, str(error))
     except OSError as error:
-        _fail(MISUSED, f"Cannot read {files[0]}: {error.strerror}.")
+        fail(MISUSED, f"Cannot read {files[0]}: {error.strerror}.")
 
     # As in the service: one thread, so that no result depends on the machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -92,7 +92,7 @@ def reply_to(kind: "type[Spec[Any]]", words: Sequence[str], as_json: bool = Fals
     except RefusalError as refusal:
         if as_json:
             typer.echo(problem_of(refusal).model_dump_json().encode())
-        _fail(REFUSED, *(f"{one.detail} [{one.code}]" for one in (refusal, *refusal.others)))
+        fail(REFUSED, *(f"{one.detail} [{one.code}]" for one in (refusal, *refusal.others)))
 
 
 def _content(name: str) -> bytes:
@@ -111,9 +111,7 @@ def _limits() -> "Limits":
     try:
         return Settings().for_core()
     except ValidationError as error:
-        _fail(
-            MISUSED, *(f"BETAHAT_{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors())
-        )
+        fail(MISUSED, *(f"BETAHAT_{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors()))
 
 
 def _overview() -> str:
@@ -153,7 +151,7 @@ def _warnings(block: Mapping[str, Any], place: str = "") -> Iterator[tuple[str, 
                 yield from _warnings(item, f"{name}[{index}]")
 
 
-def _fail(code: int, *messages: str) -> NoReturn:
+def fail(code: int, *messages: str) -> NoReturn:
     from betahat.cli.display import printable
 
     for message in messages:

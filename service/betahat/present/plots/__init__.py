@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from betahat.core import budget
-from betahat.present.plots import bayes, building, correlations, distributions, fits, power
+from betahat.present.plots import bayes, building, correlations, distributions, effects, fits, power
 from betahat.present.plots.vega import Drawn
 from betahat.tables.table import Table
 from betahat_schemas.base import Spec
@@ -12,8 +12,13 @@ from betahat_schemas.basics.correlations import CorrelationsReply, CorrelationSu
 from betahat_schemas.basics.describe import DescribeReply
 from betahat_schemas.basics.t_test import TTestReply
 from betahat_schemas.bayes.correlation import BayesCorrelationReply
+from betahat_schemas.bayes.hypotheses import BayesHypothesesReply
 from betahat_schemas.bayes.mean import BayesMeanReply
+from betahat_schemas.bayes.regression import BayesRegressionReply
 from betahat_schemas.bayes.t_test import BayesTTestReply
+from betahat_schemas.effects.hypotheses import LinearHypothesesReply
+from betahat_schemas.effects.means import MarginalMeansReply
+from betahat_schemas.effects.slopes import SlopesReply
 from betahat_schemas.plots import Plots
 from betahat_schemas.power.plan import PowerReply
 from betahat_schemas.regression.comparison import LinearComparison, LogisticComparison
@@ -42,11 +47,16 @@ _DRAWERS: Mapping[type, Callable[[Any, Any], Drawn]] = {
     BayesMeanReply: bayes.mean,
     BayesTTestReply: bayes.t_test,
     BayesCorrelationReply: bayes.correlation,
+    BayesRegressionReply: bayes.regression,
+    BayesHypothesesReply: bayes.hypotheses,
+    MarginalMeansReply: effects.marginal_means,
+    SlopesReply: effects.slopes,
+    LinearHypothesesReply: effects.hypotheses,
 }
 
 
 def plots_of(spec: Spec[Any], reply: object, table: Table, source: object) -> Plots:
     """The plots of one result. `source` holds what the reply does not, such as residuals."""
     budget.claim(seconds=2e-3, pointer="/include")
-    draw = next((_DRAWERS[kind] for kind in type(reply).__mro__ if kind in _DRAWERS), None)
-    return Plots.model_validate(draw(reply, source) if draw else {})
+    draw = next(_DRAWERS[kind] for kind in type(reply).__mro__ if kind in _DRAWERS)
+    return Plots.model_validate(draw(reply, source))

@@ -11,7 +11,9 @@ from betahat.present import apa
 from betahat.present.plots import charts, vega
 from betahat.present.plots.vega import Drawn, Json, figure, inline, layer, numbers, panel
 from betahat_schemas.bayes.correlation import BayesCorrelationReply
+from betahat_schemas.bayes.hypotheses import BayesHypothesesReply
 from betahat_schemas.bayes.mean import BayesMeanReply
+from betahat_schemas.bayes.regression import BayesRegressionReply
 from betahat_schemas.bayes.t_test import BayesTTestReply
 
 
@@ -35,6 +37,36 @@ def correlation(reply: BayesCorrelationReply, test: ParameterTest | None) -> Dra
     }
 
 
+def regression(reply: BayesRegressionReply, _: object) -> Drawn:
+    slopes = [row for row in reply.averaged_coefficients if row.model_term is not None]
+    names, limits = [slope.term for slope in slopes], charts.limits_of(slopes, "mean")
+    note = f"Posterior means, with {apa.level(reply.confidence_level)} credible intervals."
+    title = "Coefficients, averaged over models"
+    return {
+        "forest": charts.forest(title, numbers("Coefficient"), names, limits, 0, note),
+        "probabilities": _probabilities("Inclusion of each term", reply.inclusion, "term"),
+        "sensitivity": _sensitivity(reply.sensitivity, "prior_scale", reply.prior_scale),
+    }
+
+
+def hypotheses(reply: BayesHypothesesReply, _: object) -> Drawn:
+    title = "Probability of each hypothesis"
+    return {"probabilities": _probabilities(title, reply.hypotheses, "hypothesis")}
+
+
+def _probabilities(title: str, rows: Sequence[Any], field: str) -> Json | None:
+    if not (shown := rows[: charts.MOST_INTERVALS]):
+        return None
+    labels, name = vega.labelled(getattr(row, field) for row in shown), "Posterior probability"
+    priors = inline(label=labels, x=charts.column_of(shown, "prior_probability"))
+    style = {"color": vega.INK, "thickness": 2, "size": 20, "opacity": 1}
+    ticks = layer("tick", priors, style, x="x", y="label", tooltip=vega.tooltip(x="Prior"))
+    posteriors = charts.column_of(shown, "posterior_probability")
+    body = charts.bars(numbers(name, domain=[0, 1]), labels, posteriors, name, ticks)
+    rest = vega.first_of(len(shown), len(rows), "listed")
+    return figure(title, body, "The black marks are the prior probabilities.", rest)
+
+
 def _densities(
     reply: BayesMeanReply | BayesTTestReply | BayesCorrelationReply, curves: Any, name: str
 ) -> Json:
@@ -53,7 +85,9 @@ def _densities(
     return figure("Prior and posterior", body, note)
 
 
-def _sensitivity(factors: Sequence[Any], field: str, chosen: float) -> Json:
+def _sensitivity(factors: Sequence[Any], field: str, chosen: float) -> Json | None:
+    if not factors:
+        return None
     name, widths = field.replace("_", " ").capitalize(), charts.column_of(factors, field)
     data = inline(x=widths, y=charts.column_of(factors, "log_bf10") / log(10))
     tips = vega.tooltip(x=name, y="log10 BF")

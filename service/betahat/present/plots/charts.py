@@ -16,6 +16,7 @@ from betahat_schemas.bootstrap import BootstrapEntry
 MOST_INTERVALS = 40
 #: The style of a line whose points show only as tooltips.
 HOVERABLE = {"point": {"opacity": 0, "size": 60}}
+FILLED = {"fill": "#b9dcf0", "stroke": vega.BLUE, "strokeWidth": 0.8}
 _MOST_SMOOTHED = 3000
 
 
@@ -110,13 +111,13 @@ def forest(
     return vega.figure(title, body, note, vega.first_of(len(shown), len(defined), "estimates"))
 
 
-def bars(axis: Json, labels: Sequence[str], values: Any, name: str, *under: Json) -> Json:
+def bars(axis: Json, labels: Sequence[str], values: Any, name: str, *over: Json) -> Json:
     """A bar from zero on each line."""
     data, tips = inline(label=labels, x=values), tooltip(label="Name", x=name)
     # Vega's stacking fails on a label such as "constructor".
     x = {"field": "x", "stack": None}
-    marks = layer("bar", data, {"height": {"band": 0.7}}, x=x, y="label", tooltip=tips)
-    return vega.panel(axis, vega.categories(), marks, *under, height=max(22 * len(labels), 60))
+    marks = layer("bar", data, {"height": {"band": 0.7}, **FILLED}, x=x, y="label", tooltip=tips)
+    return vega.panel(axis, vega.categories(), marks, *over, height=max(22 * len(labels), 60))
 
 
 def histogram(axis: Json, edges: Any, counts: Any, *over: Json, what: str = "Rows") -> Json:
@@ -124,9 +125,8 @@ def histogram(axis: Json, edges: Any, counts: Any, *over: Json, what: str = "Row
     edges, counts = np.array(edges, float), np.array(counts)
     used = counts > 0
     data = inline(x=edges[:-1][used], end=edges[1:][used], y=counts[used], floor=counts[used] * 0)
-    style = {"fill": "#b9dcf0", "stroke": vega.BLUE, "strokeWidth": 0.8}
     tips = tooltip(x="From", y=what)
-    marks = layer("rect", data, style, x="x", x2="end", y="y", y2="floor", tooltip=tips)
+    marks = layer("rect", data, FILLED, x="x", x2="end", y="y", y2="floor", tooltip=tips)
     up = vega.numbers(what, {"tickMinStep": 1}, zero=True, nice=True)
     return vega.panel(axis | {"axis": axis["axis"] | {"grid": False}}, up, marks, *over)
 

@@ -120,7 +120,7 @@ def _boxes(variable: _Variable, groups: Groups, rows: Ints, most: int) -> Json:
             {"label": [label] * len(far), "row": rows[members[far]], "x": values[far]}
         )
     tips = tooltip(n="Rows", **({"q1": "Q1", "median": "Median", "q3": "Q3"} if unit == 1 else {}))
-    box = {"size": 18, "fill": "#b9dcf0", "stroke": vega.BLUE}
+    box = {"size": 18, **charts.FILLED}
     median = {"size": 18, "thickness": 2, "color": vega.INK, "opacity": 1, "orient": "vertical"}
     dots = {**charts.dots(len(outliers)), "color": vega.VERMILION}
     body = vega.panel(
