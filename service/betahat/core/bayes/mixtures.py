@@ -1,7 +1,7 @@
 """Posteriors that are mixtures of t distributions, with or without a spike at zero."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf, nan, sqrt
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from betahat.core.arrays import Floats, Ints
-from betahat.core.bayes.posteriors import Posterior, summary_probabilities
+from betahat.core.bayes.posteriors import Posterior
 
 #: The cells in which components merge: their width in log scale, and in location over scale.
 _SCALE_CELL, _LOCATION_CELL = 0.07, 0.15
@@ -69,16 +69,27 @@ class Mixtures:
         inflation = self.df / (self.df - 2) if self.df > 2 else nan
         sd = np.sqrt(within * inflation + between + spike * present * centre**2)
 
-        negative = self._sum(special.stdtr(self.df, -self.locations / self.scales), count)
         spread = np.sqrt((within + between) / present)
-        quantiles = []
-        for probability in summary_probabilities(level):
-            on_spike = (spike > 0) & (negative <= probability) & (probability <= negative + spike)
-            target = np.where(on_spike, nan, probability - spike * (probability > negative))
-            start: Any = centre + spread * special.stdtrit(self.df, target / present)
-            quantiles.append(np.where(on_spike, 0.0, self._solve(target, start, spread)))
-        rows = np.column_stack([centre * (1 - spike), sd, *quantiles])
-        return [Posterior(*row) for row in rows.tolist()]
+        negative = self._sum(special.stdtr(self.df, -self.locations / self.scales), count)
+
+        def quantile(side: float, tail: float) -> Floats:
+            """With the probability `tail` below it, or above it if `side` is -1."""
+            before = negative if side > 0 else present - negative
+            on_spike = (spike > 0) & (before <= tail) & (tail <= before + spike)
+            target = np.where(on_spike, nan, tail - spike * (tail > before))
+            start: Any = side * centre + spread * special.stdtrit(self.df, target / present)
+            turned = replace(self, locations=side * self.locations)
+            return np.where(on_spike, 0.0, side * turned._solve(target, start, spread))
+
+        tail = (1 - level) / 2
+        columns = [
+            centre * (1 - spike),
+            sd,
+            quantile(1, 0.5),
+            quantile(1, tail),
+            quantile(-1, tail),
+        ]
+        return [Posterior(*row) for row in np.column_stack(columns).tolist()]
 
     def _sum(self, values: Any, count: int) -> Floats:
         return _totals(self.owners, self.weights * values, count)
@@ -92,20 +103,20 @@ class Mixtures:
             z = (at[self.owners] - self.locations) / self.scales
             excess = self._sum(special.stdtr(df, z), count) - target
             densities = peaks * np.exp(-(df + 1) / 2 * np.log1p(z * z / df))
-            slope = self._sum(densities, count)
+            # Between distant components the density underflows, and the bracket has to do the work.
+            slope = np.maximum(self._sum(densities, count), 1e-300)
             bend = self._sum(densities * (df + 1) * z / ((df + z * z) * self.scales), count)
             step = excess / slope
             step /= np.clip(1 + step * bend / (2 * slope), 0.5, 2)
-            # Convergence is cubic, so a step this small leaves an error near 1e-10.
-            settled = ~(np.abs(excess) > 3e-4 * slope * spread)
-            if settled.all():
-                break
             lower, upper = np.where(excess < 0, at, lower), np.where(excess > 0, at, upper)
             ahead = at - np.clip(step, -spread * 2.0**attempt, spread * 2.0**attempt)
-            inside = settled | ((ahead > lower) & (ahead < upper))
-            at = np.where(inside, ahead, (lower + upper) / 2)
-        solution: Floats = at - np.nan_to_num(step)
-        return solution
+            # Convergence is cubic, so the step after a miss this small leaves an error near 1e-10.
+            settled = ~(np.abs(excess) > 3e-4 * np.minimum(slope * spread, target))
+            inside = (ahead >= lower) & (ahead <= upper)
+            at = np.where(inside, ahead, np.where(settled, at, (lower + upper) / 2))
+            if settled.all():
+                break
+        return at
 
 
 def _totals(groups: Ints, values: Floats, count: int = 0) -> Floats:

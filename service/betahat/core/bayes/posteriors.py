@@ -30,11 +30,6 @@ class Curves:
     posterior: Floats
 
 
-def summary_probabilities(level: float) -> Floats:
-    """The probabilities below the median and below the two credible limits."""
-    return np.array([0.5, (1 - level) / 2, (1 + level) / 2])
-
-
 def points_over(*spans: tuple[float, float]) -> Floats:
     """Points to draw curves at: a hundred steps across each span."""
     return np.unique(np.array(spans) @ _STEPS)

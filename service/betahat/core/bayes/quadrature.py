@@ -13,7 +13,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from betahat.core.arrays import Floats
-from betahat.core.bayes.posteriors import Posterior, summary_probabilities
+from betahat.core.bayes.posteriors import Posterior
 from betahat.core.problems import RefusalError
 
 # The nodes include each panel's ends, so that a peak cannot hide between two panels.
@@ -71,7 +71,8 @@ class Integrated:
 
     def summary(self, level: float, increasing: Callable[[Floats], Floats]) -> Posterior:
         """The posterior of an increasing function of the variable, under the first density."""
-        median, lower, upper = increasing(self.quantiles(summary_probabilities(level))).tolist()
+        probabilities = np.array([1, 1 - level, 1 + level]) / 2
+        median, lower, upper = increasing(self.quantiles(probabilities)).tolist()
         masses = (self.heights * _WEIGHTS).ravel()
         departures = increasing(self.points.ravel()) - median
         shift = float(masses @ departures)

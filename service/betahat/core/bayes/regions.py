@@ -5,7 +5,8 @@ of Botev (2017), which keeps the relative error small however far into a tail th
 """
 
 from functools import cache
-from math import inf, log, log1p, pi, sqrt
+from itertools import combinations
+from math import atan2, inf, log, log1p, pi, sqrt
 
 import numpy as np
 from scipy import optimize, special
@@ -23,6 +24,14 @@ def log_probability(rows: Floats, bounds: Floats) -> float:
     """log P(rows @ z > bounds). The rows have unit length, and may be linearly dependent."""
     if len(rows) <= 1:
         return float(special.log_ndtr(-bounds).sum())
+    if len(rows) <= 3 and not bounds.any():
+        # A cone's share of the sphere follows from the angles between its faces (Sheppard).
+        angles = [
+            2 * atan2(np.linalg.norm(a + b), np.linalg.norm(a - b))
+            for a, b in combinations(rows, 2)
+        ]
+        share = angles[0] / (2 * pi) if len(rows) == 2 else (sum(angles) - pi) / (4 * pi)
+        return log(share) if share > 1e-14 else -inf
     factor, pivots = _triangular(rows, bounds)
     dimensions = len(pivots)
     # A row limits the last variable that it involves, given the earlier ones.
