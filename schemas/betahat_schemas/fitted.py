@@ -97,7 +97,9 @@ class FittedModel(Request):
     null_space: list[list[float]] = Field(
         description="Each change in the estimates that the data cannot see."
     )
-    df: float | None = Field(ge=1, description="The degrees of freedom; null for z and χ² tests.")
+    df: float | None = Field(
+        ge=1, lt=2**53, description="The degrees of freedom; null for z and χ² tests."
+    )
     residual_sd: float | None = Field(
         ge=0, description="The spread of the errors at weight 1; null for a logistic model."
     )

@@ -15,7 +15,7 @@ class Equation(Request):
     """A model given by its coefficients. It has no covariance, and so gives no intervals."""
 
     family: Family = "linear"
-    intercept: float = Field(0, description="The linear predictor where every column is 0.")
+    intercept: float = Field(0.0, description="The linear predictor where every column is 0.")
     slopes: dict[str, float] = Field({}, description="The coefficient of each numeric column.")
 
 

@@ -10,11 +10,17 @@ from betahat.tables.levels import Lookup
 
 def level_lookup(column: Input, ignore_case: bool) -> Callable[[Level], int]:
     """Gives a level's position from its value, or else from its label; -1 if it is neither."""
-    levels = Lookup(column.levels, ignore_case)
-    if column.labels == column.levels:
-        return levels.find
-    labels = Lookup(column.labels, ignore_case)
-    return lambda value: found if (found := levels.find(value)) >= 0 else labels.find(value)
+    exact = {(type(level), level): code for code, level in enumerate(column.levels)}
+    loose: list[Lookup] = []  # slower to make, and seldom needed
+
+    def find(value: Level) -> int:
+        if (code := exact.get((type(value), value))) is not None:
+            return code
+        if not loose:
+            loose.extend(Lookup(known, ignore_case) for known in (column.levels, column.labels))
+        return code if (code := loose[0].find(value)) >= 0 else loose[1].find(value)
+
+    return find
 
 
 def unknown_level(column: Input, value: Level) -> RefusalError:

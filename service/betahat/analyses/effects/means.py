@@ -1,7 +1,7 @@
 """Marginal means, with pairwise and custom contrasts."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,11 @@ from betahat.core import budget
 from betahat.core.arrays import Floats
 from betahat.core.columns import label_of
 from betahat.core.design.coding import sums_to_zero
-from betahat.core.effects.grid import Grid
+from betahat.core.effects.grid import Axis, Grid
 from betahat.core.effects.means import custom, means, pairs
 from betahat.core.estimates import records
 from betahat.core.problems import Notice, RefusalError, listed, pointer_to, quoted
+from betahat.tables.dates import iso_texts
 from betahat.tables.table import Table
 from betahat_schemas.effects.means import MarginalMeans
 
@@ -81,7 +82,7 @@ def _contrasts(
     of, by = grid.kept[: len(spec.of)], grid.kept[len(spec.of) :]
     names, methods, families = [], [], []
     if spec.pairwise:
-        names = [f"{a} - {b}" for a, b in combinations(map(_cell_name, grid.points(of)), 2)]
+        names = [f"{a} - {b}" for a, b in combinations(_cell_names(grid, of), 2)]
         methods = [adjust] * len(names)
         families.append(pairs(fitted, cells, adjust, level))
     if spec.contrasts:
@@ -104,10 +105,18 @@ def _contrasts(
     return records(labels | columns), notices
 
 
-def _cell_name(point: Mapping[str, float | str]) -> str:
+def _cell_names(grid: Grid, of: Sequence[str]) -> Iterator[str]:
     """Labels joined by spaces, as `emmeans` has them, and in brackets if they hold the minus."""
-    name = " ".join(v if isinstance(v, str) else f"{n}={label_of(v)}" for n, v in point.items())
-    return f"({name})" if " - " in name else name
+    for words in product(*(_words(grid.axes[name]) for name in reversed(of))):
+        name = " ".join(reversed(words))
+        yield f"({name})" if " - " in name else name
+
+
+def _words(axis: Axis) -> list[str]:
+    if axis.codes is not None or axis.numbers is None:
+        return axis.shown
+    texts = iso_texts(axis.numbers) if axis.input.type == "date" else map(label_of, axis.shown)
+    return [f"{axis.input.name}={text}" for text in texts]
 
 
 def _remarks(spec: MarginalMeans, size: int) -> Iterator[Notice]:

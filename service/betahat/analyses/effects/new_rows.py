@@ -19,7 +19,7 @@ from betahat_schemas.data import Variable
 from betahat_schemas.fitted import StoredVariable
 
 _MISSING, _UNKNOWN = -1, -2
-_NUMERIC = Variable(type="numeric")
+_PLAIN = {kind: Variable(type=kind) for kind in ("numeric", "categorical", "date")}
 
 
 def frame_of(
@@ -48,14 +48,17 @@ def numbers_of(table: Table, name: str, pointer: str) -> Numeric:
         return column
     raw, declared = table.untyped(name)
     with _located(table, name):
-        return _numeric(table, name, raw, _NUMERIC.model_copy(update={"missing": declared.missing}))
+        return _numeric(table, name, raw, Variable(type="numeric", missing=declared.missing))
 
 
 def _joined(stored: StoredVariable, declared: Variable) -> Variable:
     """The stored declaration, with what the request or its file adds about the new data."""
-    return _NUMERIC.model_copy(
+    if not (
+        declared.model_fields_set or stored.missing or stored.date_format or stored.ignore_case
+    ):
+        return _PLAIN[stored.type]
+    return _PLAIN[stored.type].model_copy(
         update={
-            "type": stored.type,
             "missing": stored.missing + declared.missing,
             "date_format": (declared.date_format or stored.date_format)
             if stored.type == "date"
@@ -95,10 +98,12 @@ def _factor(
 ) -> Categorical:
     """`labels` are the new data's own. They win, since another file may use other codes."""
     cells = tidied(raw.spelt() if isinstance(raw, Reading) else raw, variable)
-    budget.claim(seconds=len(cells.values) * 4e-6)
+    if (lookups := len(cells.values) + len(labels)) > 1000:
+        budget.claim(seconds=lookups * 4e-6)
     find = level_lookup(column, variable.ignore_case)
-    known = Lookup(column.labels if labels else (), variable.ignore_case)
-    labelled, meanings = Lookup(list(labels)), [known.find(text) for text in labels.values()]
+    if labels:
+        known, labelled = Lookup(column.labels, variable.ignore_case), Lookup(list(labels))
+        meanings = [known.find(text) for text in labels.values()]
 
     def code_of(value: Level | None) -> int:
         if value is None:

@@ -78,8 +78,9 @@ class Moderation:
         if not (b or g.any()):
             return [], [bool(constant > 0)]
         # This is half² - square·constant without the a²b² that would cancel in a precise fit.
-        discriminant = (b * f - a * g) @ (b * f - a * g) - ((f @ f) * (g @ g) - (f @ g) ** 2)
-        if not discriminant > 0:
+        across = f - g * (f @ g / (g @ g)) if g.any() else g
+        discriminant = (b * f - a * g) @ (b * f - a * g) - (g @ g) * (across @ across)
+        if not discriminant > 1e-24 * (f @ f) * (b * b + g @ g):  # or a double root, rounded
             return [], [bool(square > 0)]
         larger = -(half + copysign(sqrt(discriminant), half))
         roots = mean + sd * np.sort([larger / square, constant / larger])
