@@ -37,6 +37,16 @@ def samples_of(spec: MeansSpec[Any], table: Table) -> Samples:
     return samples
 
 
+def numeric_outcome(table: Table, name: str) -> Numeric:
+    """The column that a request gives as its `outcome`."""
+    if isinstance(column := table.column(name, "/outcome"), Categorical):
+        detail = f"The outcome {quoted(name)} must be numeric, but holds "
+        raise RefusalError(
+            "outcome_not_numeric", f"{detail}{listed(column.labels, 3)}.", "/outcome", name
+        )
+    return column
+
+
 def _given(spec: MeansSpec[Any], table: Table) -> Samples:
     if table.has_data:
         detail = "groups holds summary statistics in place of data. Send one or the other."
@@ -53,11 +63,7 @@ def _given(spec: MeansSpec[Any], table: Table) -> Samples:
 def _observed(spec: MeansSpec[Any], outcome: str, table: Table) -> Samples:
     if not table.has_data:
         raise RefusalError("invalid_request", "'data' is required with an outcome.", "/data")
-    if isinstance(column := table.column(outcome, "/outcome"), Categorical):
-        detail = f"The outcome {quoted(outcome)} must be numeric, but holds "
-        raise RefusalError(
-            "outcome_not_numeric", f"{detail}{listed(column.labels, 3)}.", "/outcome", outcome
-        )
+    numeric_outcome(table, outcome)
     if spec.group is not None:
         table.factor(spec.group, "/group")
         design, frame = "independent", table.complete([outcome], [spec.group])

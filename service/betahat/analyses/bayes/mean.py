@@ -2,22 +2,18 @@
 
 from math import inf, sqrt
 
+from betahat.analyses.basics.means import numeric_outcome
 from betahat.analyses.findings import Findings
 from betahat.core.basics.t_test import Summary
 from betahat.core.bayes.mean import Bell, Flat, estimate_mean
-from betahat.core.columns import Categorical
-from betahat.core.problems import RefusalError, listed, quoted
+from betahat.core.problems import RefusalError, quoted
 from betahat.tables.table import Table
 from betahat_schemas.bayes.mean import BayesMean, NormalPrior
 
 
 def run(spec: BayesMean, table: Table) -> Findings:
     """The reply's own curves are all that a plot needs."""
-    column = table.column(spec.outcome, "/outcome")
-    name = quoted(spec.outcome)
-    if isinstance(column, Categorical):
-        detail = f"The outcome {name} must be numeric, but holds {listed(column.labels, 3)}."
-        raise RefusalError("outcome_not_numeric", detail, "/outcome", spec.outcome)
+    column, name = numeric_outcome(table, spec.outcome), quoted(spec.outcome)
     sample = table.sample(table.complete([spec.outcome]).rows)
     if sample.n_used < (1 if spec.sigma else 2):
         detail = f"{name} has {sample.n_used} value(s). A mean needs two, or one and sigma."
