@@ -94,11 +94,16 @@ def test_a_crash_is_blamed_on_the_file_only_if_there_is_one(server):
     problem(server.post("t-test", crash=1), 500, "internal_error")
 
 
-def test_an_idle_worker_that_is_killed_costs_no_request(server):
-    victim = server.post("t-test").json()["pid"]
-    os.kill(victim, signal.SIGKILL)
-    wait_until(lambda: is_gone(victim))
-    assert server.post("t-test").status_code == 200
+@pytest.mark.skipif(not psutil.LINUX, reason="Linux tells when a message was never read")
+def test_a_worker_that_dies_before_it_reads_a_job_costs_no_request(server, gate):
+    victim = psutil.Process(server.post("t-test").json()["pid"])
+    victim.suspend()
+    wait_until(lambda: victim.status() == psutil.STATUS_STOPPED)
+    gate.open()
+    reply = gate.send(server)
+    wait_until(lambda: server.metric("betahat_workers", lane="quick", state="busy"))
+    victim.kill()
+    assert reply.result().json()["pid"] != victim.pid
 
 
 def test_workers_are_still_replaced_once_their_parent_is_killed(start):

@@ -69,6 +69,18 @@ class Lane:
 
     async def run(self, job: Job, body: Payload) -> tuple[Outcome | None, Payload]:
         """Run a job on the next free worker. Cancelling this stops the work."""
+        # A worker that was dying as it was picked never saw the job. All of them may have been.
+        for _ in range(self._most + 1):
+            try:
+                return await self._attempt(job, body)
+            except WorkerExitError as error:
+                if error.exit_code == _OVERRAN:
+                    return None, b""
+                if error.had_the_job:
+                    raise _lost(job, error.exit_code) from None
+        raise internal_error("No worker could take this request.")
+
+    async def _attempt(self, job: Job, body: Payload) -> tuple[Outcome | None, Payload]:
         worker, reusable = await self._acquire(), False
         try:
             async with asyncio.timeout(self._limits.deadline_seconds):
@@ -77,10 +89,6 @@ class Lane:
             return outcome, reply
         except TimeoutError:
             raise self.overdue() from None
-        except WorkerExitError as error:
-            if error.exit_code == _OVERRAN:
-                return None, b""
-            raise _lost(job, error.exit_code) from None
         finally:
             if reusable:
                 self._release(worker)

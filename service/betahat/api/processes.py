@@ -38,8 +38,9 @@ def preload(engine: str) -> None:
 class WorkerExitError(Exception):
     """The worker ended before it answered."""
 
-    def __init__(self, exit_code: int | None) -> None:
+    def __init__(self, exit_code: int | None, had_the_job: bool) -> None:
         self.exit_code = exit_code
+        self.had_the_job = had_the_job
 
 
 class Worker:
@@ -55,6 +56,7 @@ class Worker:
         self._on_exit = on_exit
         self._loop = asyncio.get_running_loop()
         self._message: asyncio.Future[tuple[Any, Payload]] = self._loop.create_future()
+        self._missed_the_job = False
         self.alive = False
         #: Whether the front process ended it.
         self.dismissed = False
@@ -74,8 +76,10 @@ class Worker:
     def run(self, job: Job, body: Payload) -> "asyncio.Future[tuple[Outcome | None, Payload]]":
         """The job's outcome, which is None if the worker handed it back as too long."""
         self._message = self._loop.create_future()
-        with contextlib.suppress(ConnectionError):  # it has just died, as `_read` will find
+        try:
             self._channel.send(job, body)
+        except ConnectionError:  # it has just died, as `_read` will find
+            self._missed_the_job = True
         return self._message
 
     def dismiss(self) -> None:
@@ -90,7 +94,9 @@ class Worker:
             head, payload = self._channel.receive()
         except BlockingIOError:
             return
-        except (EOFError, OSError):
+        except (EOFError, OSError) as error:
+            # A socket is reset, and not just closed, if its other end left a message unread.
+            self._missed_the_job |= isinstance(error, ConnectionResetError)
             self.alive = False
             self._loop.remove_reader(self._channel.socket)
             self._channel.socket.close()
@@ -108,5 +114,5 @@ class Worker:
 
     def _exited(self, reaped: "asyncio.Future[int | None]") -> None:
         if not self._message.done():
-            self._message.set_exception(WorkerExitError(reaped.result()))
+            self._message.set_exception(WorkerExitError(reaped.result(), not self._missed_the_job))
         self._on_exit(self, reaped.result())
