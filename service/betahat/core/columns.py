@@ -21,6 +21,8 @@ def label_of(level: Level) -> str:
 
 def check_magnitude(what: str, values: Floats, column: str | None) -> None:
     """Refuse values whose fourth powers, which tests of variance need, leave float64."""
+    if 1e-130 < np.vdot(values, values) < 1e140:  # the quickest way to see that all is well
+        return
     largest = np.fmax.reduce(np.abs(values), axis=None, initial=0.0)
     if largest > 1e70 or 0 < largest < 1e-70:
         detail = f"{what} reaches {largest:.3g}. Change its units to lie between 1e-70 and 1e70."

@@ -57,7 +57,7 @@ class Estimates:
 
     @property
     def std_errors(self) -> Floats:
-        errors: Floats = np.sqrt(np.einsum("ij,ij->i", self.factor, self.factor))
+        errors: Floats = np.sqrt(np.vecdot(self.factor, self.factor))
         return errors
 
     def __getitem__(self, index: Any) -> "Estimates":

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from betahat.core import budget
 from betahat.core.design.functions import check_variable, is_factor_call
@@ -56,6 +56,18 @@ def read_formula(text: str, dot: Collection[str] = (), before: Formula | None = 
 
     With no outcome of its own the text updates `before`, and a dot stands for its terms.
     """
+    if dot or before or len(text) > 1000:
+        return _read(text, dot, before)
+    return _read_alone(text, budget.limits())
+
+
+@lru_cache(maxsize=64)
+def _read_alone(text: str, limits: budget.Limits) -> Formula:
+    """A dashboard or a batch sends the same formula again and again."""
+    return _read(text, (), None)
+
+
+def _read(text: str, dot: Collection[str], before: Formula | None) -> Formula:
     left, right = parse(text)
     if left is not None and left.kind != "dot":
         outcome, intercept = left, True

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import Any, Literal
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
@@ -98,7 +98,6 @@ def parse(text: str) -> tuple[Node | None, Node]:
     return left, right
 
 
-@lru_cache(maxsize=64)
 def _parse(text: str) -> tuple[Node | None, Node]:
     try:
         sides: Any = _parser().parse(text)

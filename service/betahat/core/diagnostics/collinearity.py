@@ -34,7 +34,7 @@ def inflation(
 ) -> tuple[list[float], list[float]]:
     """Each group's factor over its columns that are not aliased, and that to the power 1 / df."""
     coordinates = basis.coordinates[int(centred) :]
-    singles = np.square(basis.inverse).sum(axis=1) * np.square(coordinates).sum(axis=0)
+    singles = basis.variances * np.vecdot(coordinates.T, coordinates.T)
     plain, kept = np.maximum(singles, 1).tolist(), set(basis.kept.tolist())
     factors, adjusted = [], []
     for group in groups:

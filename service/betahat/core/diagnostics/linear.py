@@ -9,7 +9,10 @@ from betahat.core.arrays import Floats
 from betahat.core.diagnostics.normality import SHAPIRO_WILK_ROWS, jarque_bera, shapiro_wilk
 from betahat.core.diagnostics.verdicts import Check, judged, not_assessed
 from betahat.core.families.linear import Linear
-from betahat.core.regression.basis import decompose
+from betahat.core.regression.basis import blocks, decompose
+
+#: A power of which the model leaves less than this share is in the model already.
+_HELD = 1e-11
 
 
 def assumptions(solution: Linear, ordered_residuals: Floats) -> dict[str, Check]:
@@ -38,20 +41,20 @@ def _reset(test: str, solution: Linear, residuals: Floats) -> Check:
     fitted = solution.predictor
     if solution.constant is not None:
         fitted = fitted - fitted.sum() / len(fitted)
-    powers = np.empty((2, len(fitted)))
-    if solution.explained > 1e-20 * solution.deviance:
-        fitted = fitted / sqrt(fitted @ fitted)
-        np.multiply(fitted * fitted, solution.root_weights, out=powers[0])
-        np.multiply(powers[0], fitted, out=powers[1])
-    else:
-        powers[:] = 0
-    floors = 1e-16 * np.einsum("ji,ji->j", powers, powers)
-    square, cube = solution.basis.remainders(powers, passes=1)
     count, share = 0, 0.0
-    for rest, floor in zip((square, cube), floors, strict=True):
-        if (size := rest @ rest) > floor:  # else the model holds this power already
-            count, share = count + 1, share + float((rest @ residuals) ** 2 / size)
-            cube -= rest * ((rest @ cube) / size)
+    if solution.explained > 1e-20 * solution.deviance:
+        fitted = fitted / sqrt(fitted.dot(fitted))
+        squares = fitted * fitted * solution.root_weights
+        powers = np.array([squares, squares * fitted])
+        held, whole = powers.dot(solution.basis.vectors.T), powers.dot(powers.T)
+        # What the model leaves of each power, and then what the square leaves of the cube.
+        (square, mixed), (_, cube) = (whole - held.dot(held.T)).tolist()
+        with_square, with_cube = powers.dot(residuals).tolist()
+        if square > _HELD * whole[0, 0]:
+            count, share = 1, with_square**2 / square
+            cube, with_cube = cube - mixed**2 / square, with_cube - with_square * mixed / square
+        if cube > _HELD * whole[1, 1]:
+            count, share = count + 1, share + with_cube**2 / cube
     df = solution.df_residual - count
     if count == 0:
         return not_assessed(test, "The model already fits every curve that this test could add.")
@@ -115,20 +118,23 @@ def _normality(test: str, ordered: Floats, large: bool) -> Check:
 def _durbin_watson(test: str, solution: Linear, residuals: Floats) -> Check:
     """With the statistic's exact mean and variance, as `lmtest::dwtest(exact = FALSE)`."""
     Q, count, df = solution.basis.vectors, len(residuals), solution.df_residual
-    first, last = Q[:, 0], Q[:, -1]
-    lagged = Q[:, 1:] @ Q[:, :-1].T
-    # Q A Qᵀ and the trace of Q A² Qᵀ, where A is the matrix of squared first differences.
-    once = -(lagged + lagged.T + first[:, None] * first + last[:, None] * last)
-    once.flat[:: len(Q) + 1] += 2
-    ends = first @ (Q[:, 1] - 2 * first) + last @ (Q[:, -2] - 2 * last)
-    twice = 6 * len(Q) + 2 * ends - 8 * lagged.trace() + 2 * np.vecdot(Q[:, 2:], Q[:, :-2]).sum()
-    total = 2 * (count - 1) - once.trace()
-    squares = 2 * (3 * count - 4) - 2 * twice + np.vdot(once, once)
+    # Q A Qᵀ and the trace of Q A² Qᵀ, where A sums squared differences of neighbours.
+    once, twice, before = np.zeros((len(Q), len(Q))), 0.0, np.zeros(len(Q))
+    for rows in blocks(Q[:, 1:]):
+        steps = Q[:, 1:][:, rows] - Q[:, :-1][:, rows]
+        bends, first = steps[:, 1:] - steps[:, :-1], steps[:, 0] - before
+        once += steps.dot(steps.T)
+        twice += float(np.vdot(bends, bends) + first.dot(first))
+        before = steps[:, -1]
+    total = 2 * (count - 1) - float(once.trace())
+    squares = (
+        2 * (3 * count - 4) - 2 * float(twice + before.dot(before)) + float(np.vdot(once, once))
+    )
     variance = 2 * (squares - total * total / df) / (df * (df + 2))
     if variance < 1e-13:
         return not_assessed(test, "The design fixes the statistic's value.")
     statistic = float(
-        2 - 2 * residuals[1:] @ residuals[:-1] - residuals[0] ** 2 - residuals[-1] ** 2
+        2 - 2 * residuals[1:].dot(residuals[:-1]) - residuals[0] ** 2 - residuals[-1] ** 2
     )
     cure = 'If they come in groups, set "standard_errors": {"cluster": "column"}. If they are a '
     cure += "time series, add a trend or lagged values. If their order means nothing, ignore this."

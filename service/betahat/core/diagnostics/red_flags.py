@@ -1,12 +1,13 @@
 """The textbook signs that a model's slopes should not be taken at face value."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from betahat.core.arrays import Floats
 from betahat.core.bootstrap.plan import Plan
+from betahat.core.design.design import Design
 from betahat.core.diagnostics.collinearity import main_effects
 from betahat.core.problems import Notice, listed, quoted
 from betahat.core.regression.model import Model
@@ -37,28 +38,29 @@ def aliasing(solution: Solution) -> Iterator[Notice]:
 
 
 def red_flags(
-    solution: Solution, moments: Moments, significant: Floats, model_significant: bool
+    solution: Solution, moments: Moments, table: Mapping[str, Floats], overall: float, level: float
 ) -> Iterator[Notice]:
-    """`significant` has the sign of each significant coefficient, and 0 for any other."""
+    """From the coefficient table's columns, and the p-value of the model as a whole."""
     design = solution.model.design
-    mains = list(main_effects(design).values())
-    yield from _near_duplicates(design.names, mains, moments.correlations)
+    yield from _near_duplicates(design, moments.correlations)
+    significant = table["p_value"] < 1 - level
+    against = significant & (np.sign(table["estimate"]) * moments.with_outcome < -1e-8)
+    is_weak = overall >= 1 - level and design.formula.intercept
+    if not (is_weak or np.count_nonzero(against)):
+        return
     uses = Counter(name for term in design.formula.terms for v in term for name in v.columns)
     alone = [
         span
         for term, span in zip(design.formula.terms, design.spans, strict=True)
         if len(term) == 1 and all(uses[name] == 1 for name in term[0].columns)
     ]
-    against = (significant * moments.with_outcome < -1e-8).tolist()
     if flipped := [design.names[span[0]] for span in alone if len(span) == 1 and against[span[0]]]:
         message = (
             f"The slope of {listed(flipped)} is significant, but its plain correlation with the "
             "outcome has the opposite sign. Other predictors suppress or overlap with it."
         )
         yield Notice("sign_flip", message, flipped)
-    if model_significant or not design.formula.intercept:
-        return
-    if names := [design.names[index] for span in alone for index in span if significant[index]]:
+    if is_weak and (names := [design.names[i] for span in alone for i in span if significant[i]]):
         message = (
             f"The model as a whole is not significant, so the significance of {listed(names)} may "
             "be chance among many tests, or be hidden by predictors that add nothing."
@@ -88,14 +90,12 @@ def small_sample(model: Model, plan: Plan | None) -> Iterator[Notice]:
         yield Notice("small_sample", f"{message} Those from hc3 errors hold up better.")
 
 
-def _near_duplicates(
-    names: list[str], mains: list[list[int]], correlations: Floats
-) -> Iterator[Notice]:
+def _near_duplicates(design: Design, correlations: Floats) -> Iterator[Notice]:
     close = np.abs(correlations) > 0.9
     if np.count_nonzero(close) == np.count_nonzero(close.diagonal()):
         return
-    owners = np.full(len(names), -1)
-    for owner, columns in enumerate(mains):
+    names, owners = design.names, np.full(design.width, -1)
+    for owner, columns in enumerate(main_effects(design).values()):
         owners[columns] = owner
     pairs = np.argwhere(close & (owners[:, None] >= 0) & (owners[:, None] < owners))
     if len(pairs):

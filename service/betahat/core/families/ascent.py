@@ -1,7 +1,7 @@
 """Maximises many logistic likelihoods at once, each with its own safeguards and verdict."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,6 @@ Settled = Callable[[Floats, Floats, Floats], Flags]
 
 #: Up to this rank a Hessian costs little more than a gradient, so every step takes a new one.
 _CHEAP_RANK = 12
-_FROZEN_STEPS = 10
 
 
 def by_step(tolerance: float) -> Settled:
@@ -24,7 +23,7 @@ def by_step(tolerance: float) -> Settled:
 
 def by_gain(tolerance: float) -> Settled:
     """For the likelihood's value alone."""
-    return lambda points, gradients, steps: np.einsum("bi,bi->b", gradients, steps) < tolerance
+    return lambda points, gradients, steps: np.vecdot(gradients, steps) < tolerance
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Summit:
     values: Floats
     gradients: Floats
     converged: Flags
-    iterations: int
+    iterations: int = 0
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,11 @@ class Surface:
         work: float = 8 * gradient + 30 * hessian if self.penalised else 5 * gradient + hessian
         return 1e-5 + work
 
+    @property
+    def is_quadratic(self) -> bool:
+        """Whether free problems take exact Newton steps, each of which squares the error."""
+        return len(self.signed) <= _CHEAP_RANK and not self.penalised
+
     def climb(
         self,
         start: Floats,
@@ -72,50 +76,59 @@ class Surface:
         becomes singular, which is how lost rank and separation show.
         """
         size, rank = start.shape
-        points, steps, gradients = start.copy(), np.zeros_like(start), np.zeros_like(start)
-        values, stretch = np.full(size, -np.inf), np.ones(size)
-        roots = np.tile(np.eye(rank), (size, 1, 1))
-        converged, active = np.zeros(size, bool), np.arange(size)
-        always = self.penalised or rank <= _CHEAP_RANK or (size == 1 and free is None)
-        iteration = 0
-        while len(active) and iteration < most_steps:
-            fresh = always or iteration >= _FROZEN_STEPS or (iteration == 0 and counts is not None)
-            iteration += 1
-            own = slice(None) if len(active) == size else active
-            value, gradient, hessian = self.evaluate(
-                points[own] + steps[own],
-                None if counts is None else counts[own],
-                None if flips is None else flips[own],
-                fresh,
-            )
-            uphill = value >= values[own] - 1e-12 * (1 + np.abs(values[own]))
-            moved, stuck, gradient = active[uphill], active[~uphill], gradient[uphill]
-            steps[stuck] *= 0.3
-            stretch[stuck] *= 0.3
-            failed = np.zeros(len(moved), bool)
-            if hessian is None:
-                stretch[moved] *= _secant(steps[moved], gradients[moved], gradient)
-                stretch.clip(0.05, 3, out=stretch)
-            elif free is None:
-                (roots[moved], failed), stretch[moved] = inverse_roots(hessian[uphill]), 1
-            else:
-                within, hessian = free[moved], hessian[uphill]
-                # The fixed directions keep their scale, which the rest's rounding is relative to.
-                scale = hessian.max(axis=(1, 2), initial=1, keepdims=True)
-                confined = within @ hessian @ within + (np.eye(rank) - within) * scale
-                roots[moved], stretch[moved] = inverse_roots(confined)[0], 1
-            points[moved] += steps[moved]
-            values[moved], gradients[moved] = value[uphill], gradient
-            projectors = None if free is None else free[moved]
-            gradient = _projected(projectors, gradient)
-            step = _projected(projectors, solved(roots[moved], gradient)) * stretch[moved, None]
-            steps[moved] = self._bounded(step, points[moved])
-            done = settled(points[moved], gradient, step) & ~failed
-            converged[moved[done]] = True
-            active = np.sort(np.concatenate([stuck, moved[~(done | failed)]]))
-        steps[~converged] = 0
-        values += np.einsum("bi,bi->b", gradients, steps) / 2
-        return Summit(points + steps, values, gradients, converged, iteration)
+        result = Summit(start.copy(), np.zeros(size), np.zeros((size, rank)), np.zeros(size, bool))
+        # These hold only the problems that are still going.
+        index, points, values = np.arange(size), start, np.full(size, -np.inf)
+        steps, gradients, stretch = np.zeros((size, rank)), np.zeros((size, rank)), np.ones(size)
+        roots: Floats | None = None
+        for taken in range(most_steps if size else 0):
+            fresh = self._takes_hessian(taken, size, free is not None, counts is not None)
+            trial = points + steps
+            value, gradient, hessian = self.evaluate(trial, counts, flips, fresh)
+            uphill = value >= values - 1e-12 * (1 + np.abs(values))
+            stuck = np.flatnonzero(~uphill)
+            if len(stuck):
+                trial[stuck], value[stuck] = points[stuck], values[stuck]
+                gradient[stuck] = gradients[stuck]
+            failed: Flags | bool = False
+            if hessian is not None:
+                hessian[stuck] = 0
+                roots, singular = inverse_roots(_confined(hessian, free))
+                failed, stretch = free is None and singular & uphill, np.ones(len(index))
+            elif taken:
+                stretch = (stretch * _secant(steps, gradients, gradient)).clip(0.05, 3)
+            step = pull = _projected(free, gradient)
+            step = step if roots is None else _projected(free, solved(roots, step))
+            step = self._bounded(step * stretch[:, None], trial)
+            if len(stuck):
+                step[stuck], stretch[stuck] = 0.3 * steps[stuck], 0.3 * stretch[stuck]
+            points, values, gradients, steps = trial, value, gradient, step
+            done = settled(points, pull, steps) & uphill
+            ended = done | failed | (taken + 1 == most_steps)
+            if ended.any():
+                done &= ~np.asarray(failed)
+                last = steps[ended] * done[ended, None]
+                own = index[ended]
+                result.points[own], result.gradients[own] = points[ended] + last, gradients[ended]
+                result.values[own] = values[ended] + np.vecdot(gradients[ended], last) / 2
+                result.converged[own] = done[ended]
+                if ended.all():
+                    return replace(result, iterations=taken + 1)
+                going = ~ended
+                index, points, values = index[going], points[going], values[going]
+                steps, gradients, stretch = steps[going], gradients[going], stretch[going]
+                roots, free, counts, flips = (
+                    None if held is None else held[going] for held in (roots, free, counts, flips)
+                )
+        return result
+
+    def _takes_hessian(self, taken: int, size: int, constrained: bool, resampled: bool) -> bool:
+        """Most problems converge on an old Hessian, which saves the dearest part of a step."""
+        cheap = len(self.signed) <= _CHEAP_RANK
+        if self.penalised or (not constrained and (cheap or size == 1)):
+            return True
+        # A resample's own first Hessian shows whether it has lost rank.
+        return taken >= (4 if cheap else 10) or (resampled and taken == 0)
 
     def climb_within(self, start: Floats, fixed: list[Floats]) -> Summit:
         """The maximum for each start, when it may not move along its orthonormal `fixed` rows."""
@@ -129,12 +142,13 @@ class Surface:
             )
             for part in chunks(len(start), 2**21 // rank**2)
         ]
+        if len(parts) == 1:
+            return parts[0]
         return Summit(
             np.concatenate([part.points for part in parts]),
             np.concatenate([part.values for part in parts]),
             np.concatenate([part.gradients for part in parts]),
             np.concatenate([part.converged for part in parts]),
-            max(part.iterations for part in parts),
         )
 
     def evaluate(
@@ -156,9 +170,7 @@ class Surface:
             if flips is not None:
                 margins *= flips[:, rows]
             hit, miss, logs = _chances(margins)
-            values += (
-                logs.sum(1) if counts is None else np.einsum("bi,bi->b", logs, counts[:, rows])
-            )
+            values += logs.sum(1) if counts is None else np.vecdot(logs, counts[:, rows])
             if counts is not None:
                 miss *= counts[:, rows]
             gradients += (miss if flips is None else miss * flips[:, rows]) @ signed.T
@@ -180,7 +192,10 @@ class Surface:
 
     def _bounded(self, steps: Floats, points: Floats) -> Floats:
         """Where the surface is flat, Newton's step is wild."""
-        longest = 3 * self.signed.shape[1] ** 0.5 + 2 * np.abs(points).max(axis=1)
+        reach = 3 * self.signed.shape[1] ** 0.5
+        if np.vdot(steps, steps) < reach * reach:
+            return steps
+        longest = reach + 2 * np.abs(points).max(axis=1)
         bounded: Floats = steps / np.maximum(np.abs(steps).max(axis=1) / longest, 1)[:, None]
         return bounded
 
@@ -210,10 +225,20 @@ def _forms(roots: Floats, vectors: Floats) -> Floats:
 
 def _secant(steps: Floats, before: Floats, after: Floats) -> Floats:
     """How much longer the last step should have been, judging by the slopes at its two ends."""
-    first, second = np.einsum("bi,bi->b", steps, before), np.einsum("bi,bi->b", steps, after)
+    first, second = np.vecdot(steps, before), np.vecdot(steps, after)
     ratios: Floats = np.divide(first, first - second, out=np.ones(len(steps)), where=first > second)
     return ratios
 
 
 def _projected(projectors: Floats | None, rows: Floats) -> Floats:
-    return rows if projectors is None else np.einsum("bij,bj->bi", projectors, rows)
+    return rows if projectors is None else np.matvec(projectors, rows)
+
+
+def _confined(hessians: Floats, projectors: Floats | None) -> Floats:
+    """The fixed directions keep the Hessian's scale, which the others' rounding is relative to."""
+    if projectors is None:
+        return hessians
+    scale = hessians.max(axis=(1, 2), initial=1, keepdims=True)
+    fixed = np.eye(projectors.shape[1]) - projectors
+    confined: Floats = projectors @ hessians @ projectors + fixed * scale
+    return confined

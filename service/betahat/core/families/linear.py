@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import log, log1p, nan, pi
+from math import hypot, log, log1p, nan, pi
 from typing import Self
 
 import numpy as np
@@ -103,8 +103,8 @@ class Linear(Likelihood):
         return self.model.count * log1p(change / self.deviance)
 
     def changes(self, hypotheses: Sequence[Hypothesis]) -> list[float]:
-        values = (h.directions[h.given :] @ self.coordinates for h in hypotheses)
-        sums = [float(value @ value) for value in values]
+        values = (h.directions.dot(self.coordinates).tolist()[h.given :] for h in hypotheses)
+        sums = [hypot(*value) ** 2 for value in values]
         if self.deviance:
             return sums
         varying = self.coordinates[int(self.model.intercept) :]

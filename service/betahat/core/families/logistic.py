@@ -74,6 +74,8 @@ class Logistic(Likelihood):
     @cached_property
     def peak(self) -> float:
         """The surface's value at the estimates."""
+        if not self.penalised:
+            return self.log_likelihood
         return float(self.surface.evaluate(self.coordinates[None])[0][0])
 
     @cached_property
@@ -153,7 +155,8 @@ class Logistic(Likelihood):
     def _tolerance(self) -> float:
         """A step in standard errors that is negligible, and that moves no margin much."""
         near = np.abs(self.predictor) < 30
-        return min(1e-4, 0.01 / float(np.abs(self.surface.signed[:, near]).max(initial=1)))
+        tolerance = 1e-2 if self.surface.is_quadratic else 1e-4
+        return min(tolerance, 0.01 / float(np.abs(self.surface.signed[:, near]).max(initial=1)))
 
 
 @dataclass(frozen=True)
@@ -200,7 +203,7 @@ def _by_margin(signed: Floats, tolerance: float) -> Settled:
     """No row's predictor moves any more, however little weight the row has."""
 
     def settled(points: Floats, gradients: Floats, steps: Floats) -> Flags:
-        done: Flags = np.einsum("bi,bi->b", gradients, steps) < 1e-6
+        done: Flags = np.vecdot(gradients, steps) < 1e-6
         if done.any():
             done &= (np.abs(steps @ signed) < tolerance * (1 + np.abs(points @ signed))).all(axis=1)
         return done

@@ -34,9 +34,10 @@ class Robust(Solution):
         basis, count = start.basis, model.count
         budget.claim(seconds=15 * (start.refit_seconds + count * 2e-8))
         shift, residuals = np.zeros(basis.rank), start.residuals
+        middle = [(count - 1) // 2, count // 2]
         floor = 1e-10 * (start.total / count) ** 0.5
         for iteration in range(1, _MOST_ITERATIONS + 1):  # noqa: B007
-            scale = float(np.median(np.abs(residuals))) / _NORMAL_MAD
+            scale = float(np.partition(np.abs(residuals), middle)[middle].mean()) / _NORMAL_MAD
             if scale <= floor:
                 raise RefusalError(
                     "no_solution",
@@ -46,7 +47,7 @@ class Robust(Solution):
             weights, slopes = _weights(residuals / (scale * TUNING[loss]), loss)
             roots, singular = inverse_roots(weighted_products(basis.vectors, weights[None]))
             step = solved(roots, (basis.vectors @ (weights * residuals))[None])[0]
-            if singular[0] or np.abs(step).max() < 1e-10 * scale:
+            if singular[0] or np.abs(step).max() < 1e-8 * scale:
                 break
             shift += step
             residuals = residuals - step @ basis.vectors

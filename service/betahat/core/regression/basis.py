@@ -45,6 +45,17 @@ class Basis:
         return leverage
 
     @cached_property
+    def variances(self) -> Floats:
+        """Each parameter's classical variance, over the dispersion."""
+        variances: Floats = np.vecdot(self.inverse, self.inverse)
+        return variances
+
+    @cached_property
+    def unit_rows(self) -> Floats:
+        """The direction of each parameter among the coordinates."""
+        return self.inverse / np.sqrt(self.variances)[:, None]
+
+    @cached_property
     def to_coefficients(self) -> Floats:
         """Turns coordinates into the coefficients of the columns as they were given."""
         rows = self.inverse.copy()
@@ -75,6 +86,8 @@ class Basis:
 
 def blocks(columns: Floats) -> list[slice]:
     """Runs of data rows that fit in cache."""
+    if columns.size <= _BLOCK_CELLS:
+        return [slice(None)]
     return list(chunks(columns.shape[1], max(_BLOCK_CELLS // len(columns), 1024)))
 
 
@@ -126,7 +139,7 @@ def _cholesky(gram: Floats) -> tuple[Floats, Floats, float]:
     if failed:
         return factor, factor, np.inf
     inverse = lapack.dtrtri(factor)[0]
-    return factor, inverse, (np.einsum("ij,ij->i", inverse, inverse) * gram.diagonal()).max()
+    return factor, inverse, (np.vecdot(inverse, inverse) * gram.diagonal()).max()
 
 
 def _transformed(rows: Floats, upper: Floats) -> Floats:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import atanh, nan, sinh, sqrt, tanh
+from math import atanh, inf, nan, sinh, sqrt, tanh
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from betahat.core.arrays import Floats
 from betahat.core.estimates import Estimates
@@ -14,6 +14,9 @@ from betahat.core.noncentral import f_upper_tail
 from betahat.core.problems import RefusalError
 from betahat.core.regression.model import Model
 from betahat.core.regression.moments import Moments
+
+#: Beyond this, tanh is 1.
+_LARGEST_Z = 20.0
 
 
 def standardized(solution: Linear, moments: Moments) -> Estimates:
@@ -76,18 +79,16 @@ def r_squared_interval(
 
 
 def _root(rising: Callable[[float], float], target: float, guess: float, spread: float) -> float:
-    """Where a rising function of z ≥ 0 meets `target`: 0 if it starts above it."""
-    near = max(guess, 0.0)
-    gaps = {near: rising(near) - target}
-    step = -(gaps[near] * 1.2 + (0.01 if gaps[near] > 0 else -0.01)) * spread
-    while True:
-        far = min(max(near + step, 0.0), 20.0)
-        if far == near:
-            return far
-        gaps[far] = rising(far) - target
-        if gaps[far] * gaps[near] <= 0:
-            break
-        near, step = far, 3 * step
-    return float(
-        optimize.brentq(lambda z: gaps.get(z) or rising(z) - target, near, far, xtol=1e-9 * spread)
-    )
+    """Where a rising function of z ≥ 0 meets `target`, or 0: secant steps inside a bracket."""
+    low, high, z, slope = -inf, _LARGEST_Z, max(guess, 0.0), 1 / spread
+    gap = rising(z) - target
+    for _ in range(100):
+        low, high = (low, z) if gap > 0 else (z, high)
+        following = max(z - gap / slope, 0.0)
+        if not low <= following <= high:
+            following = (max(low, 0.0) + min(high, 2 * z + 10 * spread)) / 2
+        if abs(following - z) < 1e-7 * spread:
+            return following
+        before, gap = gap, rising(following) - target
+        slope, z = max((gap - before) / (following - z), 1e-3 / spread), following
+    return z

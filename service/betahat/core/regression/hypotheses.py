@@ -27,9 +27,8 @@ class Test:
 
 def tested(solution: Likelihood, hypotheses: Sequence[Hypothesis]) -> list[Test]:
     """Each hypothesis's test."""
-    changes = solution.changes(hypotheses)
     tests = []
-    for hypothesis, change in zip(hypotheses, changes, strict=True):
+    for hypothesis, change in zip(hypotheses, solution.changes(hypotheses), strict=True):
         count = len(hypothesis.directions) - hypothesis.given
         if solution.model.errors == "classical":
             scaled = change / solution.dispersion if solution.dispersion else nan
@@ -79,6 +78,8 @@ def with_sum_codes(solution: Likelihood) -> Likelihood:
 
 def zero_columns(basis: Basis, columns: Sequence[int], absent: Sequence[int] = ()) -> Hypothesis:
     """That these columns add nothing to a model without the `absent` ones."""
+    if len(columns) == 1 and not absent and not basis.null_space.size:
+        return Hypothesis(basis.unit_rows[columns[0] : columns[0] + 1])
     both = [*absent, *columns]
     rows, given = basis.inverse[both], len(absent)
     if basis.null_space[both].any():
@@ -89,8 +90,6 @@ def zero_columns(basis: Basis, columns: Sequence[int], absent: Sequence[int] = (
         assumed = np.pad(_orthogonal_to(nulls[:, :given]), ((0, 0), (0, len(columns))))
         sums = np.vstack([assumed, _orthogonal_to(np.vstack([nulls, assumed]))])
         rows, given = sums @ (rows * sizes), len(assumed)
-    if len(rows) == 1:
-        return Hypothesis(rows / np.sqrt(np.vdot(rows, rows)), given)
     return Hypothesis(np.linalg.qr(rows.T)[0].T, given)
 
 

@@ -30,7 +30,7 @@ _BEYOND = 2 * float(special.ndtr(-FAR))
 
 def linear_report(solution: Linear, level: float, sum_of_squares: int, with_cases: bool) -> Report:
     """`coefficients`, `fit`, `terms`, `diagnostics` and `cases`."""
-    model, influence, moments = solution.model, Influence(solution), Moments.of(solution.model)
+    model, influence, moments = solution.model, Influence(solution), Moments.of(solution)
     (overall,) = tested(solution, [whole_model(solution)])
     coded = with_sum_codes(solution) if sum_of_squares == 3 else solution
     tests = tested(coded, term_hypotheses(coded, sum_of_squares))
@@ -52,13 +52,12 @@ def linear_report(solution: Linear, level: float, sum_of_squares: int, with_case
         },
         "cases": None,
     }
-    significant = np.sign(columns["estimate"]) * (columns["p_value"] < 1 - level)
     notices = [
         *aliasing(solution),
         *_on_fit(fit),
         *untested(solution, overall, tests),
         *influence.notices(),
-        *red_flags(solution, moments, np.nan_to_num(significant), not overall.p_value >= 1 - level),
+        *red_flags(solution, moments, columns, overall.p_value, level),
         *few_rows(model.count, "rows", overall.df),
     ]
     if with_cases:
@@ -76,7 +75,7 @@ def _coefficients(solution: Linear, moments: Moments, level: float) -> dict[str,
     errors = scores.std_errors
     lower, upper = t_interval(scores.values, np.where(errors > 0, errors, nan), scores.df, level)
     # What the residual sum of squares would gain without the column: its classical t² · σ².
-    alone = np.square(estimates.values) / np.square(solution.to_coefficients).sum(axis=1)
+    alone = np.square(estimates.values) / solution.basis.variances
     alone[: solution.model.intercept] = nan
     columns = estimates.infer(level)
     if solution.deviance == 0:
@@ -102,9 +101,6 @@ def _fit(
     if df_model and level > 0.5 and not isinf(odds):
         lower, upper = r_squared_interval(odds, df_model, df_residual, 1 - level)
     left_out = solution.residuals / influence.free
-    places = np.arange(5) * ((len(ordered) - 1) / 4)
-    below = places.astype(np.intp)
-    gaps = ordered.take(below + 1, mode="clip") - ordered[below]
     return {
         "r": sqrt(explained / total),
         "r_squared": explained / total,
@@ -124,7 +120,7 @@ def _fit(
         "ss_total": total,
         "ms_model": explained / df_model if df_model else nan,
         "ms_residual": solution.dispersion,
-        "residual_quartiles": ordered[below] + (places - below) * gaps,
+        "residual_quartiles": [_quartile(ordered, quarters) for quarters in range(5)],
         "log_likelihood": solution.log_likelihood,
         "aic": solution.criterion("aic"),
         "bic": solution.criterion("bic"),
@@ -133,6 +129,12 @@ def _fit(
         "predicted_r_squared": 1 - left_out @ left_out / total,
         "centered": solution.constant is not None,
     }
+
+
+def _quartile(ordered: Floats, quarters: int) -> float:
+    index, rest = divmod(quarters * (len(ordered) - 1), 4)
+    low: float = ordered.item(index)
+    return low + (ordered.item(index + 1) - low) * rest / 4 if rest else low
 
 
 def _on_fit(fit: dict[str, Any]) -> list[Notice]:

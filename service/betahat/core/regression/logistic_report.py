@@ -53,13 +53,12 @@ def logistic_report(
         if with_cases
         else None,
     }
-    significant = np.nan_to_num(np.sign(columns["estimate"]) * (columns["p_value"] < 1 - level))
     notices = [
         *aliasing(solution),
         *untested(solution, overall, tests),
         *_undefined(model.design.names, columns, table),
         *influence.notices(),
-        *red_flags(solution, Moments.of(model), significant, not overall.p_value >= 1 - level),
+        *red_flags(solution, Moments.of(solution), columns, overall.p_value, level),
         *few_rows(rarer, "rows with the rarer outcome", overall.df),
     ]
     return Report(blocks, notices)
