@@ -136,9 +136,10 @@ def test_screening_survives_a_refit_that_is_separated():
     assert (reply["flagged_rows"], reply["without_outliers"]) == ([29], None)
 
 
-def test_robust_regression_shrugs_off_an_outlier_and_refuses_a_zero_scale():
+@pytest.mark.parametrize("wild", [500, 1e15])
+def test_robust_regression_shrugs_off_an_outlier_and_refuses_a_zero_scale(wild):
     x = np.arange(30.0)
-    y = 2 * x + np.sin(x) + 500 * (x == 20)
+    y = 2 * x + np.sin(x) + wild * (x == 20)
     request = {"model": "y ~ x", "loss": "bisquare", "include": ["cases"]}
     reply = call("regression/robust", data={"x": x, "y": y}, **request)
     assert reply["coefficients"][1]["estimate"] == pytest.approx(2, abs=0.05)

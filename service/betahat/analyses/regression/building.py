@@ -39,6 +39,9 @@ def compare(spec: CompareLinear | CompareLogistic, table: Table) -> Findings:
         if isinstance(before, Linear) and isinstance(after, Linear):
             alike = (before.constant is None) == (after.constant is None)
             result["delta_r_squared"] = result["sum_sq"] / after.total if alike else nan
+            if not alike:
+                message = f"Step {number} has no ΔR²: only one of its models has a centred R²."
+                notices.append(Notice("undefined", message))
         if isnan(result["p_value"]):
             cause = "neither contains the other, so compare them by AIC or BIC"
             if result["nested"]:
@@ -62,6 +65,12 @@ def stepwise(spec: StepwiseLinear | StepwiseLogistic, table: Table) -> Findings:
     if unfit := [names[term] for term in selection.unfit]:
         message = f"With {listed(unfit)} the model is separated or has too few rows, so it is out."
         notices.append(Notice("terms_skipped", message, unfit))
+    if untested := [move["term"] for move in selection.steps if isnan(move["p_value"])]:
+        message = (
+            f"The step of {listed(untested)} has no test: the term is aliased, the fit is perfect, "
+            "or its robust covariance is singular."
+        )
+        notices.append(Notice("undefined", message, untested))
     fields = {
         **study.shared,
         "scope": formula.text,

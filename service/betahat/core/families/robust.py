@@ -33,10 +33,14 @@ class Robust(Solution):
         start = Linear.estimate(model)
         basis, count = start.basis, model.count
         budget.claim(seconds=15 * (start.refit_seconds + count * 2e-8))
-        shift, residuals = np.zeros(basis.rank), start.residuals
+        # From the median, since a wild outcome would cost the others their digits about the mean.
+        offset = float(np.median(model.outcome)) if model.intercept else 0.0
+        outcome = (model.outcome - offset) * model.root_weights
+        coordinates = basis.vectors @ outcome
         middle = [(count - 1) // 2, count // 2]
-        floor = 1e-10 * (start.total / count) ** 0.5
+        floor = 1e-12 * np.median(np.abs(outcome[outcome != 0]))
         for iteration in range(1, _MOST_ITERATIONS + 1):  # noqa: B007
+            residuals = outcome - coordinates @ basis.vectors
             scale = float(np.partition(np.abs(residuals), middle)[middle].mean()) / _NORMAL_MAD
             if scale <= floor:
                 raise RefusalError(
@@ -47,10 +51,9 @@ class Robust(Solution):
             weights, slopes = _weights(residuals / (scale * TUNING[loss]), loss)
             roots, singular = inverse_roots(weighted_products(basis.vectors, weights[None]))
             step = solved(roots, (basis.vectors @ (weights * residuals))[None])[0]
-            if singular[0] or np.abs(step).max() < 1e-8 * scale:
+            if singular[0] or np.abs(step).max() < 1e-8 * scale + floor / 1000:
                 break
-            shift += step
-            residuals = residuals - step @ basis.vectors
+            coordinates += step
         if singular[0] or iteration == _MOST_ITERATIONS:
             raise RefusalError(
                 "not_converged",
@@ -60,9 +63,9 @@ class Robust(Solution):
         slope = slopes.mean()
         correction = 1 + basis.rank * slopes.var(ddof=1) / (count * slope**2)
         spread = np.square(residuals * weights).sum() / (count - basis.rank)
-        predictor = start.predictor + basis.predictor(model.columns, basis.inverse @ shift)
+        coordinates[0] += offset * basis.coordinates[0, 0]
+        predictor = basis.predictor(model.columns, basis.inverse @ coordinates)
         dispersion = float(spread * (correction / slope) ** 2)
-        coordinates = start.coordinates + shift
         return cls(
             model, basis, coordinates, predictor, residuals, dispersion, scale, weights, iteration
         )

@@ -60,6 +60,10 @@ def linear_report(solution: Linear, level: float, sum_of_squares: int, with_case
         *red_flags(solution, moments, columns, overall.p_value, level),
         *few_rows(model.count, "rows", overall.df),
     ]
+    lost = np.isnan(columns["standardized_ci_lower"]) > np.isnan(columns["ci_lower"])
+    if np.count_nonzero(lost[int(model.intercept) :]):
+        message = "On z-scores the model is aliased or perfect, so it has no standardized interval."
+        notices.append(Notice("undefined", message))
     if with_cases:
         deletions = influence.deletions()
         residuals = solution.residuals / model.root_weights
