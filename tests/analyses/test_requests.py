@@ -79,6 +79,24 @@ def test_invalid_json(body):
     assert refusal_of("t-test", body).code == "invalid_json"
 
 
+@pytest.mark.parametrize(
+    ("path", "body", "pointer"),
+    [
+        ("describe", b'{"data": null}', "/data"),
+        ("describe", b'{"data": null, "colums": []}', "/colums"),
+        ("describe", b'{"data": 3}', "/data"),
+        ("describe", b'{"data": {"x": [1]}, "colums": []}', "/colums"),
+        ("effect-sizes", b'{"d": 1, "data": {"x": [1]}}', "/data"),
+        ("effect-sizes", b'{"d": 1, "data": []}', "/data"),
+        ("effect-sizes", b'{"d": 1e999}', ""),
+        ("effect-sizes", b"[]", ""),
+    ],
+)
+def test_json_of_the_wrong_shape(path, body, pointer):
+    refusal = refusal_of(path, body)
+    assert (refusal.code, refusal.pointer) == ("invalid_request", pointer)
+
+
 def test_a_page_goes_out_as_html():
     page = encoded("<p>χ²</p>")
     assert (page.body.decode(), page.media_type) == ("<p>χ²</p>", "text/html; charset=utf-8")

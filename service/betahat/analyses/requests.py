@@ -1,7 +1,9 @@
 """From the bytes of a request to the bytes of its reply."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from mmap import mmap
 from typing import Any
 
@@ -35,7 +37,8 @@ _OTHERS: Mapping[type[Spec[Any]], Callable[[Any, Table], Any]] = {
     WriteReport: write_report,
 }
 
-_members = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_NULL = msgspec.Raw(b"null")
+_any_object = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
 @dataclass(frozen=True)
@@ -49,14 +52,13 @@ class Answer:
 def answer(path: str, body: Body, content_type: str = "application/json") -> Answer:
     """Unpack, validate, compute and encode one request, or raise `RefusalError`."""
     kind = OPERATIONS[path]
-    takes_data = issubclass(kind, DataSpec)
     file = None
     if content_type[:19].lower() == "multipart/form-data":
-        if not takes_data:
+        if not issubclass(kind, DataSpec):
             detail = "This endpoint takes no data, and so no upload. Send application/json."
             raise RefusalError("unsupported_media_type", detail)
         body, file = split_upload(body, content_type)
-    fields, source = _unpack_json(body, takes_data)
+    fields, source = _unpack_json(body, kind)
     if source is not None and file is not None:
         raise RefusalError("invalid_request", "Send data as a file or in spec, not both.", "/data")
     return encoded(run(kind, fields, source or file))
@@ -81,18 +83,36 @@ def encoded(reply: Any) -> Answer:
     return Answer(reply.__pydantic_serializer__.to_json(reply))
 
 
-def _unpack_json(body: Body, takes_data: bool) -> tuple[dict[str, Any], Source | None]:
+def _unpack_json(body: Body, kind: type[Spec[Any]]) -> tuple[dict[str, Any], Source | None]:
     if len(body) > 2**20:
         budget.claim(seconds=len(body) * 5e-9, pointer="")
     try:
-        members = _members.decode(body)
-        data = members.pop("data", None) if takes_data else None
-        fields = {name: msgspec.json.decode(value) for name, value in members.items()}
+        fields = _members(body, kind)
     except msgspec.ValidationError as error:
         detail = f"The request must be a JSON object of finite values: {error}."
         raise RefusalError("invalid_request", detail, "") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         detail = f"The request is not valid UTF-8 JSON: {error}. Send null, not NaN, for missing."
         raise RefusalError("invalid_json", detail) from None
-    is_null = data == msgspec.Raw(b"null")
-    return fields, None if data is None or is_null else json_source(data, body)
+    data = fields.pop("data", None) if issubclass(kind, DataSpec) else None
+    return fields, None if data is None else json_source(data, body)
+
+
+def _members(body: Body, kind: type[Spec[Any]]) -> dict[str, Any]:
+    """The request's fields, with the cells of `data` left as text."""
+    with suppress(msgspec.ValidationError):
+        members = msgspec.structs.asdict(_usual_decoder(kind).decode(body))
+        return {name: value for name, value in members.items() if value is not msgspec.UNSET}
+    return {
+        name: text if name == "data" and text != _NULL else msgspec.json.decode(text)
+        for name, text in _any_object.decode(body).items()
+    }
+
+
+@cache
+def _usual_decoder(kind: type[Spec[Any]]) -> msgspec.json.Decoder[Any]:
+    """For known fields and data in columns, which it finds in the same pass over the body."""
+    types: dict[str, Any] = dict.fromkeys(kind.model_fields, Any)
+    types["data"] = dict[str, msgspec.Raw] | None
+    fields = [(name, of, msgspec.UNSET) for name, of in types.items()]
+    return msgspec.json.Decoder(msgspec.defstruct("Usual", fields, forbid_unknown_fields=True))

@@ -37,11 +37,13 @@ _QUOTED_MISSING = [f'"{word}"'.encode() for word in ("", *MISSING_WORDS)]
 _GAP = b"7.130917e307"
 
 
-def json_source(data: msgspec.Raw, body: bytes | mmap = b"") -> Source:
-    """The value of `data`, already known to be well-formed JSON.
+def json_source(data: msgspec.Raw | dict[str, msgspec.Raw], body: bytes | mmap = b"") -> Source:
+    """The value of `data`, or its columns, already known to be well-formed JSON.
 
     If it lies in a mapped `body`, its text is freed as it is decoded.
     """
+    if isinstance(data, dict):
+        return _from_columns(data, body)
     text = memoryview(data)
     try:
         if text[0] == ord("["):
