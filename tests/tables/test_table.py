@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from betahat.core import budget
 from betahat.core.problems import RefusalError
-from betahat.tables import json_data
+from betahat.tables import json_pieces
 from betahat.tables.json_data import json_source
 from betahat.tables.table import Table
 from betahat_schemas.data import Variable
@@ -157,7 +157,7 @@ def test_many_distinct_dates_agree_with_the_standard_library(zone):
 @pytest.mark.parametrize("layout", ["columns", "records"])
 @pytest.mark.parametrize("indent", [None, 1])
 def test_long_arrays_decode_the_same_in_pieces(monkeypatch, layout, indent):
-    monkeypatch.setattr(json_data, "PIECE", 64)
+    monkeypatch.setattr(json_pieces, "SIZE", 64)
     x = np.random.default_rng(1).normal(size=300)
     x[::7] = NAN
     numbers = [None if np.isnan(value) else value for value in x.tolist()]
@@ -174,6 +174,16 @@ def test_long_arrays_decode_the_same_in_pieces(monkeypatch, layout, indent):
     assert_array_equal(decoded.column("x").values, x)
     assert_array_equal(decoded.column("text").values, x)
     assert decoded.column("g").codes.tolist() == [0, 1, 2] * 100
+
+
+@pytest.mark.parametrize("name", ["größe", 'a "b"', "", "field_0"])
+def test_long_records_may_gain_and_lose_keys_of_any_spelling(monkeypatch, name):
+    monkeypatch.setattr(json_pieces, "SIZE", 64)
+    records = [{"x": 1, name: 2}] * 50 + [{"late": 3, name: 4}] * 50 + [{}] * 50
+    data = table(records)
+    assert list(data.names) == ["x", name, "late"]
+    for key in data.names:
+        assert_array_equal(data.column(key).values, [record.get(key, NAN) for record in records])
 
 
 def test_records_that_share_no_keys_stay_small():

@@ -1,10 +1,10 @@
 """Reads `data` in either JSON layout, decoding only the columns that are used."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import chain, repeat
+from itertools import chain
 from mmap import mmap
 from typing import Any
 
@@ -15,21 +15,18 @@ import simdjson
 from betahat.core import budget
 from betahat.core.arrays import Floats
 from betahat.core.problems import RefusalError, pointer_to, quoted
+from betahat.tables import json_pieces
 from betahat.tables.dates import iso_days
+from betahat.tables.json_records import blocks_of
 from betahat.tables.numbers import MISSING_WORDS
 from betahat.tables.source import Cells, RawColumn, Reading, Source, cells_of, raw_column
 from betahat.tables.spent import discard
 
 _columns = msgspec.json.Decoder(dict[str, msgspec.Raw])
-_records = msgspec.json.Decoder(list[dict[str, msgspec.Raw]])
 _texts = msgspec.json.Decoder(list[str | None])
 _values = msgspec.json.Decoder(list[Any])
 
-#: Long arrays are decoded in pieces of this many bytes, whose temporaries stay in cache.
-PIECE = 2**17
-
 _COMMA = re.compile(rb",")
-_BETWEEN_RECORDS = re.compile(rb"(?<=[}\s]),(?=\s*\{)")
 #: The start of an array of text, and whether its first value starts as a date or a number does.
 _TEXT = re.compile(rb'\[\s*(?:(?:null|""|"NA")\s*,\s*){0,100}"(?:(\d{4}-\d\d-)|(-?\d))?')
 _QUOTED_MISSING = [f'"{word}"'.encode() for word in ("", *MISSING_WORDS)]
@@ -65,7 +62,7 @@ def _from_columns(columns: dict[str, msgspec.Raw], body: bytes | mmap) -> Source
 
 
 def _from_records(text: memoryview, body: bytes | mmap) -> Source:
-    blocks = [_Block(records, len(text) > PIECE) for records in _records_in(text, body)]
+    blocks = list(blocks_of(text, body))
 
     def forget(name: str) -> None:
         for block in blocks:
@@ -90,54 +87,12 @@ def _reader(
             return decoded[name]
         text = memoryview(text_of(name))
         raw = _column(name, text, parser)
-        if len(text) > PIECE and isinstance(raw, np.ndarray):
+        if len(text) > json_pieces.SIZE and isinstance(raw, np.ndarray):
             decoded[name] = raw
             forget(name)
         return raw
 
     return read
-
-
-class _Block:
-    """Some records, with their cells' bytes regrouped by column to spare an object for each."""
-
-    def __init__(self, records: list[dict[str, msgspec.Raw]], is_bulk: bool) -> None:
-        self.names = dict.fromkeys(chain.from_iterable(records))
-        self.columns: dict[str, bytes] = {}
-        self._records = records
-        # Where records share few keys, all the columns together would be far larger than they are.
-        if is_bulk and len(self.names) * len(records) <= 8 * sum(map(len, records)):
-            self.columns = {name: self.cells(name) for name in self.names}
-            self._records = [{}] * len(records)
-
-    def cells(self, name: str) -> bytes:
-        """One column, as values between commas."""
-        if name in self.columns:
-            return self.columns[name]
-        return b",".join(map(dict.get, self._records, repeat(name), repeat(b"null")))
-
-
-def _records_in(text: memoryview, body: bytes | mmap) -> Iterator[list[dict[str, msgspec.Raw]]]:
-    start, size = 1, PIECE
-    while start < len(text):
-        piece, end = _piece(text, start, size, _BETWEEN_RECORDS)
-        try:
-            yield _records.decode(piece)
-            discard(text[start:end], body)
-            start, size = end + 1, PIECE
-        except msgspec.ValidationError:
-            raise
-        except msgspec.DecodeError:  # the cut fell inside a string or a nested value
-            if end == len(text) - 1:
-                raise
-            size = 2 * len(piece)
-
-
-def _piece(text: memoryview, start: int, size: int, comma: re.Pattern[bytes]) -> tuple[bytes, int]:
-    """About `size` bytes of an array as an array of their own, and where they end."""
-    found = comma.search(text, start + size)
-    end = found.start() if found else len(text) - 1
-    return b"".join((b"[", text[start:end], b"]")), end
 
 
 def _column(name: str, text: memoryview, parser: simdjson.Parser) -> RawColumn:
@@ -155,7 +110,7 @@ def _column(name: str, text: memoryview, parser: simdjson.Parser) -> RawColumn:
 
 
 def _any_values(name: str, text: memoryview) -> Floats | Cells:
-    if len(text) > PIECE:
+    if len(text) > json_pieces.SIZE:
         budget.claim(seconds=len(text) * 1e-8, memory=len(text) * 12, pointer="/data")
     try:
         with suppress(msgspec.ValidationError):
@@ -170,11 +125,11 @@ def _any_values(name: str, text: memoryview) -> Floats | Cells:
 
 
 def _in_pieces(text: memoryview, read: Callable[[bytes], Floats | None]) -> Floats | None:
-    if len(text) <= PIECE:
+    if len(text) <= json_pieces.SIZE:
         return read(bytes(text))
     parts, end = [], 0
     while end < len(text) - 1:
-        piece, end = _piece(text, end + 1, PIECE, _COMMA)
+        piece, end = json_pieces.cut(text, end + 1, json_pieces.SIZE, _COMMA)
         if (part := read(piece)) is None:
             return None
         parts.append(part)
