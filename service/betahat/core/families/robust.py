@@ -38,11 +38,12 @@ class Robust(Solution):
         outcome = (model.outcome - offset) * model.root_weights
         coordinates = basis.vectors @ outcome
         middle = [(count - 1) // 2, count // 2]
-        floor = 1e-12 * np.median(np.abs(outcome[outcome != 0]))
+        floor = 1e-11 * np.median(np.abs(outcome[outcome != 0]))
         for iteration in range(1, _MOST_ITERATIONS + 1):  # noqa: B007
             residuals = outcome - coordinates @ basis.vectors
             scale = float(np.partition(np.abs(residuals), middle)[middle].mean()) / _NORMAL_MAD
-            if scale <= floor:
+            rounding = 1e-14 * float(np.linalg.norm(coordinates))
+            if scale <= floor + rounding / count**0.5:
                 raise RefusalError(
                     "no_solution",
                     "Half of the rows or more lie exactly on the fit, so the robust scale is 0. "
@@ -51,7 +52,7 @@ class Robust(Solution):
             weights, slopes = _weights(residuals / (scale * TUNING[loss]), loss)
             roots, singular = inverse_roots(weighted_products(basis.vectors, weights[None]))
             step = solved(roots, (basis.vectors @ (weights * residuals))[None])[0]
-            if singular[0] or np.abs(step).max() < 1e-8 * scale + floor / 1000:
+            if singular[0] or np.abs(step).max() < 1e-8 * scale + rounding:
                 break
             coordinates += step
         if singular[0] or iteration == _MOST_ITERATIONS:
