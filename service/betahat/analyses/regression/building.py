@@ -59,7 +59,8 @@ def stepwise(spec: StepwiseLinear | StepwiseLogistic, table: Table) -> Findings:
     formula, names = scope.design.formula, scope.design.term_names
     rule = Rule(spec.direction, spec.criterion, spec.p_enter, spec.p_remove)
     with located("/model"):
-        selection = select(study.family, scope, rule, term_positions(formula, spec.keep))
+        keep = term_positions(formula, spec.keep)
+        selection = select(study.family, scope, rule, keep)
     final = study.solution(formula=formula.with_terms(selection.terms))
     notices = [_selection_bias("The terms were chosen")]
     if unfit := [names[term] for term in selection.unfit]:
@@ -78,7 +79,7 @@ def stepwise(spec: StepwiseLinear | StepwiseLogistic, table: Table) -> Findings:
         "selected": [names[term] for term in selection.terms],
         "final": study.nested(final),
     }
-    return Findings(fields, notices, [final])
+    return Findings(fields, notices, [final, scope.design, keep])
 
 
 def validate(spec: CrossValidateLinear | CrossValidateLogistic, table: Table) -> Findings:

@@ -8,6 +8,9 @@ import numpy as np
 from scipy import special
 
 from betahat.core.arrays import Floats, Ints
+from betahat.core.design.design import Design
+from betahat.core.design.functions import evaluate, is_basis
+from betahat.core.design.syntax import Node
 from betahat.core.diagnostics.influence import Influence
 from betahat.core.regression.basis import decompose
 from betahat.core.regression.model import Model
@@ -37,16 +40,21 @@ def screen(
     return rules, votes
 
 
-def _mahalanobis(model: Model) -> tuple[Floats, int]:
-    """Squared distances and their df, with each numeric column once, on the model's scale."""
-    design, columns = model.design, model.rows.frame.columns
+def screened_variables(design: Design) -> list[Node]:
+    """The predictors that distances are over: each numeric column once, on the model's scale."""
     variables = [v for name, v in design.formula.variables.items() if name not in design.factors]
-    chosen: dict[tuple[str, ...], Floats] = {}
+    chosen: dict[tuple[str, ...], Node] = {}
     for variable in sorted(variables, key=lambda variable: variable.depth):
         if not all((name,) in chosen for name in variable.columns):
-            values = model.values[variable.spelling]
-            raw: Any = getattr(columns[variable.columns[0]], "values", None)
-            chosen.setdefault(variable.columns, values if values.ndim == 1 else raw)
+            plain = Node("name", variable.columns[0]) if is_basis(variable) else variable
+            chosen.setdefault(variable.columns, plain)
+    return list(chosen.values())
+
+
+def _mahalanobis(model: Model) -> tuple[Floats, int]:
+    """Squared distances, and their df."""
+    columns, learnt = model.rows.frame.columns, model.design.learnt
+    predictors = [evaluate(node, columns, learnt) for node in screened_variables(model.design)]
     outcome = [model.outcome] if model.rows.events is None else []
-    basis = decompose(np.array([np.ones(model.count), *outcome, *chosen.values()]), centre=True)
+    basis = decompose(np.array([np.ones(model.count), *outcome, *predictors]), centre=True)
     return (model.count - 1) * np.square(basis.vectors[1:]).sum(axis=0), basis.rank - 1

@@ -7,7 +7,15 @@ that is not significant for proof of the null.
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from betahat.present.text import bayes, building, correlations, descriptions, power, regression
+from betahat.present.text import (
+    bayes,
+    building,
+    correlations,
+    descriptions,
+    effects,
+    power,
+    regression,
+)
 from betahat.tables.table import Table
 from betahat_schemas.base import Spec
 from betahat_schemas.basics.correlations import CorrelationsReply, CorrelationSummaryReply
@@ -18,6 +26,9 @@ from betahat_schemas.bayes.hypotheses import BayesHypothesesReply
 from betahat_schemas.bayes.mean import BayesMeanReply
 from betahat_schemas.bayes.regression import BayesRegressionReply
 from betahat_schemas.bayes.t_test import BayesTTestReply
+from betahat_schemas.effects.hypotheses import LinearHypothesesReply
+from betahat_schemas.effects.means import MarginalMeansReply
+from betahat_schemas.effects.slopes import SlopesReply
 from betahat_schemas.explained import Explained, Text
 from betahat_schemas.power.plan import PowerReply
 from betahat_schemas.regression.comparison import LinearComparison, LogisticComparison
@@ -37,6 +48,9 @@ _WRITERS: Mapping[type[Explained], Callable[[Any, Any, Any], Text]] = {
     Selection: building.selection,
     Validation: building.validation,
     Screening: building.screening,
+    MarginalMeansReply: effects.means,
+    SlopesReply: effects.slopes,
+    LinearHypothesesReply: effects.hypotheses,
     DescribeReply: descriptions.describe,
     TTestReply: descriptions.t_test,
     CorrelationsReply: correlations.pairs,

@@ -78,10 +78,11 @@ def summary(spec: CorrelationSummary, reply: CorrelationSummaryReply, source: ob
         limits = reply.ci_lower, reply.ci_upper
         string = statistics.bounded_estimate("Δr", reply.estimate, *limits, level)
         string = joined(string, statistics.t_test(reply))
+        samples = (spec.r, spec.n), (spec.other.r, spec.other.n)
+        first, second = (f"r = {apa.bounded(r)}, n = {n}" for r, n in samples)
         finding = (
-            f"The first sample had {_size(reply, spec.r)} (r = {apa.bounded(spec.r)}, n = {spec.n}). Its "
-            f"difference from that of the second (r = {apa.bounded(spec.other.r)}, "
-            f"n = {spec.other.n}) was {prose.significance(reply.p_value, level)}, {string}."
+            f"The first sample had {_size(reply, spec.r)} ({first}). Its difference from that of "
+            f"the second ({second}) was {prose.significance(reply.p_value, level)}, {string}."
         )
     sentences = [
         finding,
@@ -121,13 +122,14 @@ def _finding(
 ) -> str:
     if not apa.known(row.estimate):
         return f"The correlation{scope} was undefined."
+    size = _size(row, row.estimate)
     if not apa.known(p_value):
-        return f"The sample had {_size(row, row.estimate)}{scope}, {string}."
+        return f"The sample had {size}{scope}, {string}."
     if prose.is_significant(p_value, reply.confidence_level) and not reply.null_value:
-        return f"There was {_size(row, row.estimate)}{scope}, which was statistically significant, {string}."
+        return f"There was {size}{scope}, which was statistically significant, {string}."
     verdict = prose.significance(p_value, reply.confidence_level)
     what = f"whose difference from {apa.bounded(reply.null_value)}" if reply.null_value else "which"
-    return f"The sample had {_size(row, row.estimate)}{scope}, {what} was {verdict}, {string}."
+    return f"The sample had {size}{scope}, {what} was {verdict}, {string}."
 
 
 def _direction(pair: CorrelationPair, reply: CorrelationsReply) -> str:
