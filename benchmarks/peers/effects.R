@@ -21,7 +21,7 @@ tukey <- function(spec, data) {
 }
 
 slopes <- function(spec, data) {
-  at <- lapply(spec$fitted_model$variables[spec$by], function(v) v$summary$mean + c(-1, 0, 1) * v$summary$sd)
+  at <- lapply(Filter(is.numeric, data[spec$by]), function(x) mean(x) + c(-1, 0, 1) * sd(x))
   at <- modifyList(at, as.list(spec$at))
   trends <- emtrends(fitted_once(formula_of(spec), data), spec$by, spec$of, at = at, rg.limit = 1e5)
   list(answer = summary(trends, infer = TRUE)$SE)

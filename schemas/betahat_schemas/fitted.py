@@ -46,7 +46,7 @@ class StoredFactor(Request):
 
     levels: list[StoredValue] = Field(min_length=1, description="The values, in order.")
     labels: list[str] = Field(description="The label of each level.")
-    reference: int = Field(ge=0, description="The reference level's position.")
+    reference: int = Field(ge=0, lt=2**53, description="The reference level's position.")
     coding: (
         Literal["treatment", "effect", "helmert", "reverse_helmert", "successive", "polynomial"]
         | list[StoredCodes]
@@ -67,7 +67,7 @@ class StoredVariable(Request):
 class FittedModel(Request):
     """A fitted model, with no rows in it. Store it, and send it back unchanged."""
 
-    format: int = Field(description="The version of this layout: 1.")
+    format: int = Field(ge=1, description="The version of this layout: 1.")
     family: Family
     estimator: Literal["least_squares", "huber", "bisquare", "ml", "firth"] = Field(
         description="How the model was fitted."

@@ -84,7 +84,7 @@ def test_other_values_are_named(model, words):
 
 ODD = {
     float: [0.0, -1.0, 1e308, 1e-320],
-    int: [0, 7, 10**15],
+    int: [0, 7, 10**15, 10**30, -(10**30)],
     bool: [True, False],
     str: ["", "y", "g", "factor(x)", "log(g)", "poly(x, 999999999, raw = TRUE)", "x + g", "date"],
     list: [[], [[]], [[1.0]], ["g", "g"]],

@@ -1,7 +1,9 @@
 """Writes a solution as a `fitted_model`, and opens one that a caller sends back."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from hashlib import sha256
+from itertools import chain
 from math import inf, isinf
 from typing import Any
 
@@ -16,7 +18,7 @@ from betahat.core.design.coding import Coding, coding_of
 from betahat.core.design.design import Design, Factor, categories_of
 from betahat.core.design.formula import Formula
 from betahat.core.design.functions import check_variable, constant_count, is_factor_call
-from betahat.core.design.syntax import Node, backticked, parse
+from betahat.core.design.syntax import Node, parse
 from betahat.core.effects.fitted import Fitted, Input, Summary
 from betahat.core.families.robust import Robust
 from betahat.core.problems import RefusalError
@@ -178,36 +180,39 @@ def _design(model: FittedModel) -> Design:
     _require(len(terms) <= width and all(len(set(term)) == len(term) for term in terms), "terms")
     members = sum(map(len, terms))
     budget.claim(seconds=members * (1e-5 + (len(terms) + members / (len(terms) or 1)) * 5e-8))
-    columns = {backticked(name): name for name in model.variables}
-    nodes = {
-        spelling: Node("name", columns[spelling]) if spelling in columns else _parsed(spelling)
-        for spelling in dict.fromkeys(spelling for term in terms for spelling in term)
-    }
+    nodes = {name: _variable(name) for name in dict.fromkeys(chain.from_iterable(terms))}
+    numeric = {name for name, variable in model.variables.items() if variable.summary}
     factors = {}
     for spelling, node in nodes.items():
-        _require(all(name in model.variables for name in node.columns), "variables")
-        first = model.variables[node.columns[0]]
-        if is_factor_call(node) or (node.kind == "name" and first.summary is None):
-            factors[spelling] = _coded(first.factor, width)
-            continue
-        _require(all(model.variables[name].summary for name in node.columns), "variables")
-        for call in _calls(node):
-            constants = model.constants.get(call.spelling, [])
-            _require(len(constants) == constant_count(call), "constants")
-            _require(call.text != "ns" or are_knots(constants), "constants")
+        if numeric.issuperset(node.columns) and not is_factor_call(node):
+            for call in _calls(node):
+                constants = model.constants.get(call.spelling, [])
+                _require(len(constants) == constant_count(call), "constants")
+                _require(call.text != "ns" or are_knots(constants), "constants")
+        else:
+            _require(node.kind == "name" or is_factor_call(node), "variables")
+            _require(node.columns[0] in model.variables, "variables")
+            factors[spelling] = _coded(model.variables[node.columns[0]].factor, width)
     products = tuple(tuple(map(nodes.__getitem__, term)) for term in terms)
-    formula = Formula(_parsed(model.outcome), products, model.intercept)
+    formula = Formula(_variable(model.outcome), products, model.intercept)
     design = Design(formula, factors, model.constants)
     _require(design.width == width, "coefficients")
     return design
 
 
-def _parsed(spelling: str) -> Node:
+def _variable(spelling: str) -> Node:
+    if spelling.isascii() and spelling.isidentifier() and len(spelling) < 100:
+        return _column(spelling)
     budget.claim(seconds=len(spelling) * 1e-5)
     node = parse("~" + spelling)[1]
     check_variable(node)
     _require(node.spelling == spelling, "terms")
     return node
+
+
+@lru_cache(maxsize=256)
+def _column(name: str) -> Node:
+    return Node("name", name)
 
 
 def _calls(node: Node) -> Iterator[Node]:

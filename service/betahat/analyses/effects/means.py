@@ -35,10 +35,11 @@ def marginal_means(spec: MarginalMeans, table: Table) -> Findings:
     budget.require("max_grid_size", count, "contrasts")
     rows, width = count + grid.size(grid.kept), len(fitted.names)
     budget.claim(
-        seconds=rows * (1.2e-5 + len(grid.kept) * 3e-7)
+        seconds=rows * (1.5e-5 + len(grid.kept) * 3e-7)
         + fitted.seconds(rows)
         + len(spec.contrasts) * grid.size(grid.kept) * width * 1e-9,
-        memory=rows * (3000 + 100 * len(grid.kept) + 48 * width),
+        memory=rows * (3000 + 100 * len(grid.kept))
+        + grid.size(by) * max(size, len(spec.contrasts)) * width * 48,
     )
     _check_contrasts(spec.contrasts, size, of)
     weights = grid.weights()
@@ -81,7 +82,7 @@ def _contrasts(
     fitted, level = grid.fitted, spec.confidence_level
     of, by = grid.kept[: len(spec.of)], grid.kept[len(spec.of) :]
     names, methods, families = [], [], []
-    if spec.pairwise:
+    if spec.pairwise and cells.shape[1] > 1:
         names = [f"{a} - {b}" for a, b in combinations(_cell_names(grid, of), 2)]
         methods = [adjust] * len(names)
         families.append(pairs(fitted, cells, adjust, level))

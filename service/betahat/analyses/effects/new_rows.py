@@ -1,7 +1,6 @@
 """Reads new rows in the way that a model's own rows were read."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -33,12 +32,14 @@ def frame_of(
     for name, column in fitted.inputs.items():
         raw, declared = table.untyped(name)
         variable = _joined(variables[name], declared)
-        with _located(table, name):
+        try:
             if column.summary is not None:
                 numbers[name] = _numeric(table, name, raw, variable)
             if column.levels:
                 labels = dict(zip(declared.levels or (), declared.labels or (), strict=False))
                 factors[name] = _factor(table, column, raw, variable, labels, skip_unknown)
+        except RefusalError as refusal:
+            raise _located(refusal, table, name) from None
     return Frame({**factors, **numbers}, table.rows, factors)
 
 
@@ -47,8 +48,10 @@ def numbers_of(table: Table, name: str, pointer: str) -> Numeric:
     if isinstance(column := table.column(name, pointer), Numeric):
         return column
     raw, declared = table.untyped(name)
-    with _located(table, name):
+    try:
         return _numeric(table, name, raw, Variable(type="numeric", missing=declared.missing))
+    except RefusalError as refusal:
+        raise _located(refusal, table, name) from None
 
 
 def _joined(stored: StoredVariable, declared: Variable) -> Variable:
@@ -68,17 +71,13 @@ def _joined(stored: StoredVariable, declared: Variable) -> Variable:
     )
 
 
-@contextmanager
-def _located(table: Table, name: str) -> Iterator[None]:
-    """Turns a refusal's position in the table into a row of the request."""
-    try:
-        yield
-    except RefusalError as refusal:
-        if refusal.row is not None:
-            refusal.row = int(table.rows[refusal.row])
-            refusal.detail += f" See row {refusal.row}."
-        refusal.pointer = refusal.pointer or table.source.pointer(name, refusal.row)
-        raise
+def _located(refusal: RefusalError, table: Table, name: str) -> RefusalError:
+    """The refusal with its position in the table turned into a row of the request."""
+    if refusal.row is not None:
+        refusal.row = int(table.rows[refusal.row])
+        refusal.detail += f" See row {refusal.row}."
+    refusal.pointer = refusal.pointer or table.source.pointer(name, refusal.row)
+    return refusal
 
 
 def _numeric(table: Table, name: str, raw: RawColumn, variable: Variable) -> Numeric:

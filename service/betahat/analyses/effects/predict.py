@@ -17,7 +17,7 @@ from betahat.core.columns import Frame
 from betahat.core.effects.prediction import from_equation, outside_range, predictions
 from betahat.core.problems import Notice, listed, pointer_to, quoted
 from betahat.tables.table import Table
-from betahat_schemas.effects.predict import Equation, Predict
+from betahat_schemas.effects.predict import Equation, Predict, Predictions
 from betahat_schemas.fitted import FittedModel
 
 
@@ -120,5 +120,9 @@ def _rows(table: Table, usable: Ints, columns: dict[str, Floats], flags: Any) ->
             lists[name] = np.full(sample.n_total, None, dtype=values.dtype)
             lists[name][rows] = values
         rows = np.arange(sample.n_total)
-    lists["extrapolated"] = lists["extrapolated"].tolist()
-    return {"sample": sample, "predictions": {"row": rows, **lists}}
+    # The arrays' types settle the items', and checking millions of them would copy every list.
+    items = {name: values.tolist() for name, values in lists.items()}
+    return {
+        "sample": sample,
+        "predictions": Predictions.model_construct(row=rows.tolist(), **items),
+    }

@@ -29,7 +29,7 @@ def slopes(spec: Slopes, table: Table) -> Findings:
     count = len(of) * grid.size(by)
     budget.require("max_grid_size", count, "slopes")
     budget.claim(
-        seconds=count * (8e-6 + len(by) * 3e-7),
+        seconds=count * (1e-5 + len(by) * 3e-7) + fitted.seconds(count),
         memory=count * (2000 + 100 * len(by) + 40 * len(fitted.names)),
     )
     columns = fitted.combine(np.vstack([grid.weights(name) for name in of])).infer(level)

@@ -94,7 +94,7 @@ class Grid:
         count, cells = self.size(spread), self.size(self.kept)
         budget.require("max_grid_size", count, "points in its grid")
         budget.claim(
-            seconds=(self.fitted.seconds(count) + design.width * 1e-5) * (4 if slope_of else 1),
+            seconds=design.width * (count * 1e-8 + 1e-6) * (4 if slope_of else 1),
             memory=count * (design.width + len(self.axes)) * (64 if slope_of else 40),
         )
         frame = self._frame(spread, count)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import optimize
 
+from betahat.core import budget
 from betahat.core.arrays import Floats
 from betahat.core.design.syntax import Node
 from betahat.core.effects.fitted import Fitted, Summary
@@ -44,6 +45,7 @@ class Moderation:
 
     def band(self, x: Floats) -> dict[str, Floats]:
         """The slope with its confidence limits at these values of the moderator."""
+        budget.claim(seconds=2e-4 + self.grid.fitted.seconds(len(x)))
         columns = self.grid.fitted.combine(self._weights(x)).infer(self.level)
         return {"x": x} | {name: columns[name] for name in ("estimate", "ci_lower", "ci_upper")}
 
