@@ -3,7 +3,7 @@
 import numpy as np
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from scipy import stats
+from scipy import optimize, special, stats
 from sklearn import metrics
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -41,34 +41,60 @@ def linear_fit_only(spec, frame):
     return {**_table(fit), "answer": [fit.rsquared, fit.bse.sum()]}
 
 
+def _r_squared_interval(fit):
+    """Lee's approximation, which no Python package has."""
+    k, df = fit.df_model, fit.df_resid
+
+    def below(rho2, chance):
+        ratio = rho2 / (1 - rho2)
+        cross = ratio * np.sqrt((1 + ratio) * (k + df) * df)
+        second = (k + df) * ratio * (2 + ratio) + k
+        scale = (second - cross) / ((k + df) * ratio + k)
+        nu = (second - 2 * cross) / scale**2
+        f = fit.rsquared / (1 - fit.rsquared) * df / (nu * scale)
+        return np.nan_to_num(special.ncfdtr(nu, df, cross / scale**2, f)) - chance
+
+    top = (1 + fit.rsquared) / 2
+    return [
+        optimize.brentq(below, 0, top, (c,), 1e-9) if below(0, c) > 0 > below(top, c) else 0
+        for c in (0.95, 0.05)
+    ]
+
+
 def linear(spec, frame):
-    """With VIFs from one inverse, and leverage and term tests from what the fit has already."""
+    """The same reply as betahat's, reusing the fit's own inverse wherever it can."""
     fit = _least_squares(spec, frame)
-    model, residuals = fit.model, np.asarray(fit.wresid)
+    model, residuals, df = fit.model, np.asarray(fit.wresid), fit.df_resid
     leverage = np.einsum("ij,ji->i", model.wexog, model.pinv_wexog)
     standardized = residuals / np.sqrt(fit.scale * (1 - leverage))
     cooks = standardized**2 * leverage / (1 - leverage) / len(fit.params)
     b, covariance = fit.params.to_numpy(), fit.cov_params().to_numpy()
-    spans = getattr(model.data, "model_spec", None) or model.data.design_info
-    terms = {
-        name: b[s] @ np.linalg.solve(covariance[s, s], b[s])
-        for name, s in spans.term_name_slices.items()
-    }
+    spans = fit.model.data.model_spec.term_name_slices.values()
+    widths = np.array([span.stop - span.start for span in spans])
+    walds = np.array([b[s] @ np.linalg.solve(covariance[s, s], b[s]) for s in spans])
+    sums, t2 = walds * fit.scale, b**2 / np.diag(covariance)
+    spreads = model.exog.std(axis=0) / model.endog.std()
+    table, durbin = _table(fit), durbin_watson(residuals)
     reply = {
-        **_table(fit),
-        "standardized": b * model.exog.std(axis=0) / model.endog.std(),
+        **table,
+        "standardized": [b * spreads, *(table["ci"].T * spreads)],
+        "partial": [t2 / (t2 + df), t2 * (1 - fit.rsquared) / df],
+        "correlations": np.corrcoef(model.exog[:, 1:].T, model.endog)[-1],
+        "inputs": [model.exog.min(axis=0), model.exog.max(axis=0), model.exog.mean(axis=0)],
         "fit": [fit.rsquared, fit.rsquared_adj, fit.fvalue, fit.f_pvalue, fit.aic, fit.bic],
-        "terms": terms,
+        "r_squared_interval": _r_squared_interval(fit),
+        "quartiles": np.quantile(residuals, [0, 0.25, 0.5, 0.75, 1]),
+        "press": np.square(residuals / (1 - leverage)).sum(),
+        "terms": [sums, stats.f.sf(walds / widths, widths, df), sums / (sums + fit.ssr)],
         "vif": _inflation(np.asarray(fit.normalized_cov_params)),
         "linearity": linear_reset(fit, power=3, use_f=True).pvalue,
         "homoscedasticity": het_breuschpagan(residuals, model.exog)[:2],
         "normality": stats.shapiro(residuals) if len(residuals) <= 5000 else jarque_bera(residuals),
-        "independence": durbin_watson(residuals),
+        "independence": [durbin, 2 * stats.norm.sf(abs(durbin - 2) * len(residuals) ** 0.5 / 2)],
         "influence": np.flatnonzero((cooks > 1) | (np.abs(standardized) > 3.3))[:100],
         "answer": [fit.rsquared, fit.bse.sum()],
     }
     if "cases" in spec.get("include", ()):
-        df = fit.df_resid
         studentized = standardized * np.sqrt((df - 1) / (df - standardized**2))
         scales = np.sqrt(np.diag(fit.normalized_cov_params))[:, None]
         dfbetas = model.pinv_wexog / scales * (studentized / np.sqrt(1 - leverage))
@@ -95,8 +121,7 @@ def logistic(spec, frame):
         start[0] += X.mean(axis=0) @ b - columns.mean(axis=0) @ start
         return sm.Logit(y, columns, check_rank=False).fit(start, disp=False).llf
 
-    spans = getattr(fit.model.data, "model_spec", None) or fit.model.data.design_info
-    slices = list(spans.term_name_slices.values())[1:]
+    slices = list(fit.model.data.model_spec.term_name_slices.values())[1:]
     terms = [2 * (fit.llf - refit(np.delete(X, s, 1), np.delete(b, s))) for s in slices]
     positive = X[:, X.min(axis=0) > 0][:, 1:]
     curved = np.hstack([X, positive * np.log(positive)])

@@ -36,6 +36,7 @@ class _Account:
     seconds: float = 0.0
 
 
+_DEFAULTS = Limits()
 _account: ContextVar[_Account] = ContextVar("account")
 
 
@@ -50,7 +51,7 @@ def account(limits: Limits, patience: float = inf) -> Iterator[None]:
 
 
 def _current() -> _Account:
-    return _account.get(None) or _Account(Limits(), inf)
+    return _account.get(None) or _Account(_DEFAULTS, inf)
 
 
 def limits() -> Limits:

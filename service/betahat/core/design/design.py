@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise, product
 from math import prod
 from typing import Any
@@ -86,7 +86,7 @@ class Design:
         ends = accumulate(widths, initial=int(self.formula.intercept))
         return [range(start, stop) for start, stop in pairwise(ends)]
 
-    @property
+    @cached_property
     def width(self) -> int:
         return self.spans[-1].stop if self.spans else int(self.formula.intercept)
 
@@ -210,7 +210,8 @@ def learn(formula: Formula, frame: Frame) -> tuple[Design, Values]:
         for name, variable in formula.variables.items()
         if is_categorical(variable, frame)
     }
-    design = Design(formula, factors, learnt)
+    is_plain = not factors and all(node.kind == "name" for node in formula.nodes)
+    design = _plain_design(formula) if is_plain else Design(formula, factors, learnt)
     widest = max(
         (settings_of(v).size for v in formula.variables.values() if is_basis(v)), default=0
     )
@@ -222,9 +223,15 @@ def learn(formula: Formula, frame: Frame) -> tuple[Design, Values]:
         variable.spelling: categories_of(variable, frame).codes
         if is_categorical(variable, frame)
         else _checked(variable, evaluate(variable, frame.columns, learnt, learnt), frame)
-        for variable in (formula.outcome, *formula.variables.values())
+        for variable in formula.nodes
     }
     return design, values
+
+
+@lru_cache(maxsize=64)
+def _plain_design(formula: Formula) -> Design:
+    """Numeric columns alone learn nothing, so their names and layout are worked out once."""
+    return Design(formula, {}, {})
 
 
 def _factor(column: Categorical) -> Factor:

@@ -29,6 +29,11 @@ class Formula:
         return {variable.spelling: variable for term in self.terms for variable in term}
 
     @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        """The outcome and the predictors."""
+        return (self.outcome, *self.variables.values())
+
+    @cached_property
     def text(self) -> str:
         """The formula with every term written out."""
         terms = [":".join(variable.spelling for variable in term) for term in self.terms]
@@ -44,7 +49,7 @@ class Formula:
 
     def mentions(self) -> Iterator[tuple[Node, bool]]:
         """Each column that is read, and whether it is read through `factor()`."""
-        for variable in (self.outcome, *self.variables.values()):
+        for variable in self.nodes:
             yield from ((name, is_factor_call(variable)) for name in variable.names())
 
     def with_terms(self, positions: Iterable[int]) -> "Formula":
