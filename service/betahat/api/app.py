@@ -21,6 +21,7 @@ from betahat.api.lanes import Pool
 from betahat.api.metrics import Metrics
 from betahat.api.openapi import document
 from betahat.api.operations import ROUTES, Operations
+from betahat.api.playground import add_playground
 from betahat.api.settings import Limits, Settings
 from betahat.api.spool import Spool
 from betahat.api.status import Health, StatedLimits
@@ -96,6 +97,7 @@ def _add_pages(site: FastAPI) -> None:
 
     site.add_route("/openapi.json", openapi)
     site.add_route("/docs", docs)
+    add_playground(site)
     site.mount("/static/docs", StaticFiles(directory=_DOCS))
     site.mount("/static/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
 

@@ -80,7 +80,11 @@ def effects_of(fit: WholeFit, slopes: Sequence[Any]) -> tuple[Json, Floats, floa
         return numbers("Coefficient"), charts.limits_of(slopes), 0
     ratios = charts.limits_of(slopes, "odds_ratio", "odds_ratio_")
     if not ((ratios < 1e-6) | (ratios > 1e6) | np.isnan(ratios)).any():
-        ticks = {"format": "~g", "labelOverlap": "greedy", "labelSeparation": 8}
+        span = ratios.max(initial=1) / ratios.min(initial=1)
+        steps = (1,) if span > 200 else (1, 2, 5)
+        ticks: Json = {"format": "~g"}
+        if span > 4:  # Vega would draw nine lines a decade
+            ticks["values"] = [step * 10.0**power for power in range(-6, 7) for step in steps]
         return numbers("Odds ratio (log scale)", ticks, type="log"), ratios, 1
     return numbers("Log odds"), charts.limits_of(slopes), 0
 

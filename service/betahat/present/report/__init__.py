@@ -85,7 +85,8 @@ def _template() -> Template:
 def _heading(result: BatchResult) -> str:
     """`regression/linear/compare` reads `Linear regression: compare`."""
     name = re.sub(r"^regression/(\w+)", r"\1 regression", result.analysis).replace("/", ": ")
-    name = name if name == "t-test" else name.capitalize()
+    name = re.sub("-(?=means|sizes)", " ", name).replace("cross-validate", "cross-validation")
+    name = name if name == "t-test" else name.capitalize().replace("anova", "ANOVA")
     parts = result.id, name, spelt_group(result.group)
     return " · ".join(str(part) for part in parts if part not in (None, ""))
 

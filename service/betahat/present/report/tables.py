@@ -44,7 +44,7 @@ def tabulated(reply: Json, is_logistic: bool) -> tuple[list[Table], list[str]]:
             for section in alike:
                 if section.kind == "table":
                     tables.append(_as_it_is(section))
-                else:
+                elif not section.path.startswith("bootstrap."):
                     details += _detail(section.path, section.rows[0])
             continue
         section = _stacked(list(alike))
@@ -93,7 +93,8 @@ def _columns(
                 heading = "Statistic"
             elif key.endswith("ci"):
                 level = rows[0].get(f"{key}_level") or reply["confidence_level"]
-                heading = f"{apa.level(level)} {heading}"
+                is_posterior = "median" in rows[0]
+                heading = f"{apa.level(level)} {'credible interval' if is_posterior else heading}"
             cells = [_cell(row, key, layout) for row in rows]
             is_text = any(isinstance(row.get(key), str | list | bool) for row in rows)
             kind = "number" if not is_text else "prose" if max(map(len, cells)) > 24 else "label"

@@ -47,8 +47,8 @@ FIELDS: Mapping[str, tuple[str, Format]] = {
     "ci": ("CI", number),
     "statistic": ("*t*", fixed),
     "df": ("*df*", apa.degrees),
-    "df_model": ("*df*₁", apa.degrees),
-    "df_numerator": ("*df*₁", apa.degrees),
+    "df_model": ("*df* model", apa.degrees),
+    "df_numerator": ("*df* numerator", apa.degrees),
     "df_residual": ("*df* residual", apa.degrees),
     "p_value": ("*p*", apa.p_value),
     "p_adjusted": ("Adjusted *p*", apa.p_value),
@@ -111,7 +111,6 @@ FIELDS: Mapping[str, tuple[str, Format]] = {
 
 _TEST = "estimate std_error ci statistic df p_value"
 _POSTERIOR = "term mean sd median ci"
-_CREDIBLE = {"ci": "credible interval"}
 _ACCURACY = "rmse mae r_squared log_loss brier auc accuracy"
 _PREDICTION = Layout("Prediction error", f"name {_ACCURACY}")
 _BOOTSTRAP = Layout("Bootstrap estimates", "term estimate bias std_error ci")
@@ -143,7 +142,9 @@ LAYOUTS: Mapping[str, Layout] = {
         "Classification", "threshold accuracy sensitivity specificity brier auc auc_ci"
     ),
     "diagnostics.*": Layout(
-        "Checks of the assumptions", "name test statistic p_value verdict advice", {"name": "Check"}
+        "Checks of the assumptions",
+        "name test statistic p_value verdict advice",
+        {"name": "Check", "statistic": "Statistic"},
     ),
     "bootstrap.coefficients": _BOOTSTRAP,
     "bootstrap.r_squared": _BOOTSTRAP,
@@ -177,8 +178,8 @@ LAYOUTS: Mapping[str, Layout] = {
         "hypothesis estimate std_error ci statistic df_numerator df p_value",
         {"statistic": "Statistic"},
     ),
-    "posterior": Layout("Posterior", _POSTERIOR, _CREDIBLE),
-    "averaged_coefficients": Layout("Coefficients, averaged over models", _POSTERIOR, _CREDIBLE),
+    "posterior": Layout("Posterior", _POSTERIOR),
+    "averaged_coefficients": Layout("Coefficients, averaged over models", _POSTERIOR),
     "models": Layout("Models", "terms r_squared prior_probability posterior_probability bf10"),
     "inclusion": Layout("Inclusion", "term prior_probability posterior_probability bf10 evidence"),
     "hypotheses": Layout(
