@@ -17,6 +17,7 @@ MOST_INTERVALS = 40
 #: The style of a line whose points show only as tooltips.
 HOVERABLE = {"point": {"opacity": 0, "size": 60}}
 FILLED = {"fill": "#b9dcf0", "stroke": vega.BLUE, "strokeWidth": 0.8}
+_BESIDE_LABELS = 270
 _MOST_SMOOTHED = 3000
 
 
@@ -96,7 +97,9 @@ def intervals(
             style = {"shape": f"triangle-{side}", "filled": True, "size": 64, "opacity": 1}
             layers.append(layer("point", None, style, x=side, **shared))
     height = max(len(labels) * (22 if groups else 26), 70)
-    body = vega.panel(axis, vega.categories(grid=True, domain=False), *layers, height=height)
+    body = vega.panel(
+        axis, vega.categories(grid=True, domain=False), *layers, width=_BESIDE_LABELS, height=height
+    )
     return {"data": inline(**columns, start=start, end=end), **body}
 
 
@@ -117,7 +120,14 @@ def bars(axis: Json, labels: Sequence[str], values: Any, name: str, *over: Json)
     # Vega's stacking fails on a label such as "constructor".
     x = {"field": "x", "stack": None}
     marks = layer("bar", data, {"height": {"band": 0.7}, **FILLED}, x=x, y="label", tooltip=tips)
-    return vega.panel(axis, vega.categories(), marks, *over, height=max(22 * len(labels), 60))
+    return vega.panel(
+        axis,
+        vega.categories(),
+        marks,
+        *over,
+        width=_BESIDE_LABELS,
+        height=max(22 * len(labels), 60),
+    )
 
 
 def histogram(axis: Json, edges: Any, counts: Any, *over: Json, what: str = "Rows") -> Json:

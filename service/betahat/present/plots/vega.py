@@ -38,7 +38,14 @@ _CONFIG = {
         "labelExpr": f"{_EXTREME} ? format(datum.value, '~e') : datum.label",
     },
     "axisDiscrete": {"ticks": False, "labelPadding": 8, "labelLimit": 200},
-    "legend": {**_TEXT, "orient": "bottom", "titleFontWeight": 400, "symbolOpacity": 1},
+    "legend": {
+        **_TEXT,
+        "orient": "bottom",
+        "titleOrient": "left",
+        "offset": 8,
+        "titleFontWeight": 400,
+        "symbolOpacity": 1,
+    },
     "title": {"anchor": "start", "color": INK, "subtitleColor": "#5a6672", "offset": 12},
     "range": {"category": PALETTE},
     # A mark's spoken description is an expression made from the titles of the axes.

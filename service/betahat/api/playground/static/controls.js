@@ -47,8 +47,8 @@ export const lines = (initial = [], parse = String) =>
       .map((item) => parse(item)),
   );
 
-export const json = (initial) =>
-  area(initial === undefined ? "" : JSON.stringify(initial), "JSON", orAsTyped(JSON.parse));
+export const json = (initial, placeholder) =>
+  area(initial === undefined ? "" : JSON.stringify(initial), placeholder, orAsTyped(JSON.parse));
 
 /** What cannot be parsed is sent as it was typed, and the service says what is wrong with it. */
 const orAsTyped = (parse) => (text) => {

@@ -16,9 +16,13 @@ export const byId = (id) => document.getElementById(id);
 export const folded = (title, ...children) =>
   element("details", {}, element("summary", {}, title), children);
 
-/** `std_error` reads "Std error". */
+/** `odds_ratio_ci_lower` reads "Odds ratio CI lower". */
 export const words = (name) =>
-  name.replaceAll("_", " ").replace(/^[a-z](?=\w)/, (c) => c.toUpperCase());
+  name
+    .replaceAll("_", " ")
+    .replace(/\b(aic|anova|auc|bf|bic|ci|mae|rmse|sd|se|vif)\b/g, (short) => short.toUpperCase())
+    .replace(/\br squared/, "R²")
+    .replace(/^(?!df\b)[a-z](?=\w)/, (letter) => letter.toUpperCase());
 
 /** The API's descriptions, with what they put between backticks as code. */
 export const prose = (text = "") =>

@@ -5,7 +5,7 @@ export const EXAMPLES = {
     title: "Fuel use of 32 cars",
     credit: "Henderson and Velleman (1981)",
     path: "regression/linear",
-    spec: { model: "mpg ~ weight + transmission" },
+    spec: { model: "mpg ~ weight * transmission" },
   },
   "births.csv": {
     title: "Low birth weight",

@@ -9,13 +9,22 @@ const NAMES_COLUMNS = new Set(
   "outcome group paired_with x y weights strata cluster column columns controls of by".split(" "),
 );
 const SENT_BY_THE_PAGE = new Set(["data", "file", "include", "fitted_model"]);
+const ABOUT_THE_DATA = new Set(["variables", "exclude_rows"]);
 const SELDOM_NEEDED = new Set(["seed", "weights", "event", "exclude_rows", "keep", "adjust"]);
+const JSON_HINTS = {
+  variables: '{"dose": {"type": "categorical"}, "age": {"missing": [-99]}}',
+  at: '{"dose": [1, 2, 4]}',
+  contrasts: '{"drug": [-1, 0.5, 0.5]}',
+  groups: '[{"mean": 5, "sd": 2, "n": 30}]',
+  slopes: '{"dose": 0.4}',
+};
 
 let serial = 0;
 
 /** The form of a whole request. Fields with a default, and rare ones, are folded away. */
 export function requestForm({ schema, example }, initial, columns) {
   const names = Object.keys(schema.properties).filter((name) => !SENT_BY_THE_PAGE.has(name));
+  names.sort((a, b) => ABOUT_THE_DATA.has(a) - ABOUT_THE_DATA.has(b));
   const fields = names.map((name) =>
     field(name, schema.properties[name], initial[name], { pointer: "", columns }),
   );
@@ -92,7 +101,7 @@ function control(name, schema, initial, context) {
   if (isNumber(kind)) return controls.line(initial, preset, controls.asNumber);
   if (kind.items?.type === "string") return controls.lines(initial);
   if (kind.items && isNumber(kind.items)) return controls.lines(initial, controls.asNumber);
-  return controls.json(initial);
+  return controls.json(initial, JSON_HINTS[name] ?? "JSON");
 }
 
 const isNumber = ({ type }) => type === "number" || type === "integer";

@@ -21,13 +21,21 @@ export function formulaPickers(input, columns) {
   );
   predictors.node.setAttribute("aria-label", "Predictors");
 
+  function hideOutcome() {
+    for (const [index, label] of [...predictors.node.children].entries()) {
+      label.hidden = columns[index] === outcome.read();
+    }
+  }
+
   function write() {
+    hideOutcome();
     const chosen = (predictors.read() ?? []).filter((name) => name !== outcome.read());
     const side = outcome.read() === undefined ? "" : spelt(outcome.read());
     const formula = `${side} ~ ${chosen.map(spelt).join(" + ") || "1"}`;
     input.value = [formula, ...input.value.split("\n").slice(1)].join("\n");
   }
 
+  hideOutcome();
   outcome.node.id = "formula-outcome";
   const label = element("label", { for: outcome.node.id }, "Outcome");
   return element(

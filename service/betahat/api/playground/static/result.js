@@ -1,4 +1,4 @@
-// A reply, laid out for a reader: words first, then verdicts, plots and tables.
+// A reply, laid out for a reader: words first, then verdicts, tables and plots.
 
 import { element, folded, words } from "./dom.js";
 import { discardFigures, figuresOf } from "./plots.js";
@@ -49,13 +49,15 @@ export function showResult(place, { title, reply, curl, onReport }) {
 
 function body(reply) {
   const { text, sample, warnings, diagnostics, r_code: script } = reply;
+  const [mainTable, ...otherTables] = tablesOf(reply);
   return [
     sample && element("small", {}, `Used ${sample.n_used} of ${sample.n_total} rows.`),
     text && [element("p", { class: "apa" }, text.apa), element("p", {}, text.summary)],
     warnings.map(({ message }) => element("p", { class: "warning" }, message)),
     diagnostics && element("div", { class: "verdicts" }, Object.entries(diagnostics).map(verdict)),
+    mainTable,
     figuresOf(reply.plots),
-    tablesOf(reply),
+    otherTables,
     script && folded("R code", element("pre", {}, script), copier("Copy R code", script)),
   ];
 }

@@ -21,15 +21,11 @@ const HEADINGS = new Map(
     p_adjusted: "Adjusted p",
     ci_lower: "Lower CI",
     ci_upper: "Upper CI",
-    df: "df",
-    sd: "SD",
-    r_squared: "R²",
     adj_r_squared: "Adjusted R²",
     f_statistic: "F",
     chi_squared: "χ²",
     cohens_d: "Cohen's d",
     bf10: "BF₁₀",
-    ...Object.fromEntries("aic bic auc vif rmse mae".split(" ").map((k) => [k, k.toUpperCase()])),
   }),
 );
 const MOST_ROWS = 200;
@@ -66,7 +62,7 @@ export function cell(key, value) {
   return size >= 1000 || Number.isInteger(value) ? value.toFixed(0) : value.toPrecision(4);
 }
 
-/** Everything in a block, as headed tables and lists of values. */
+/** Everything in a block, as headed tables and lists of values. The main one comes first. */
 export function tablesOf(block, title = "") {
   const entries = Object.entries(block).filter(([k, value]) => !HIDDEN.has(k) && !isEmpty(value));
   const plain = entries.filter(([, value]) => !isObject(value) && !isRows(value));
@@ -84,7 +80,7 @@ export function tablesOf(block, title = "") {
   const rest = plain.filter((entry) => !first.includes(entry));
   const more = rest.length > 0 && folded(title ? "More" : "Details", values(rest));
   const own = first.length > 0 && [element("h3", {}, title || "Result"), values(first)];
-  return title ? [own, more, inner] : [own, inner, more];
+  return (title ? [own, more, ...inner] : [own, ...inner, more]).filter(Boolean);
 }
 
 /** A row that lists objects, such as a column's levels, becomes a row for each. */
