@@ -40,7 +40,9 @@ def assert_sound(specs):
 def texts_in(spec):
     """What Vega writes when it draws the spec."""
     svg = ElementTree.fromstring(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
-    return ["".join(text.itertext()) for text in svg.iter("{http://www.w3.org/2000/svg}text")]
+    return [
+        "".join(text.itertext()).strip() for text in svg.iter("{http://www.w3.org/2000/svg}text")
+    ]
 
 
 def marks(panel, kind, position=0):

@@ -80,7 +80,7 @@ def test_each_group_has_a_section_and_a_failure_spoils_no_other():
     assert "Level · t-test · am = 1" in page.text
     assert page.text.count("This analysis failed.") == 4
     assert "Did you mean 'wt'?" in page.text
-    assert page.text.count("t.test(") == 2
+    assert page.tags.count("pre") == 2
 
 
 def test_a_callers_text_stays_text_and_nothing_is_loaded():

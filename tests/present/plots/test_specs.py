@@ -5,6 +5,7 @@ import pytest
 
 from betahat.present.plots.thinning import thinned
 from betahat_schemas.analyses import ANALYSES
+from betahat_schemas.effects.examples import CARS_MODEL
 from betahat_schemas.explained import Explained
 from betahat_schemas.plots import Plots
 from tests.present.drawing import AWKWARD, assert_sound, marks, plots, texts_in
@@ -17,6 +18,7 @@ EXAMPLES = [
     if issubclass(spec.reply_type(), Explained)
 ]
 EXAMPLES += [("regression/linear", {"data": CARS, "model": "mpg ~ wt", "bootstrap": {"seed": 1}})]
+EXAMPLES += [("marginal-means", {"fitted_model": CARS_MODEL, "of": ["am"], "by": ["wt"]})]
 
 
 def test_every_example_has_plots_and_every_plot_an_example():

@@ -117,9 +117,7 @@ def forest(
 def bars(axis: Json, labels: Sequence[str], values: Any, name: str, *over: Json) -> Json:
     """A bar from zero on each line."""
     data, tips = inline(label=labels, x=values), tooltip(label="Name", x=name)
-    # Vega's stacking fails on a label such as "constructor".
-    x = {"field": "x", "stack": None}
-    marks = layer("bar", data, {"height": {"band": 0.7}, **FILLED}, x=x, y="label", tooltip=tips)
+    marks = layer("bar", data, {"height": {"band": 0.7}, **FILLED}, x="x", y="label", tooltip=tips)
     return vega.panel(
         axis,
         vega.categories(),

@@ -4,6 +4,7 @@ Vega-Lite reads field names as paths, and pastes the titles of fields into expre
 are always ours, and a caller's text goes only into data, or the title of an axis, legend or chart.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -27,6 +28,11 @@ MILLISECONDS_A_DAY = 86_400_000
 
 _SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"
 _EXTREME = "abs(datum.value) >= 1e10 || (datum.value && abs(datum.value) < 1e-5)"
+#: What every JavaScript object has. Vega looks text up in plain objects, and fails on these.
+_INHERITED = re.compile(
+    r"__\w+__|constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf"
+    r"|propertyIsEnumerable"
+)
 _TEXT = {"labelColor": "#44505c", "labelFontSize": 11, "titleColor": INK, "titleFontSize": 12}
 _CONFIG = {
     "font": "Helvetica, Arial, sans-serif",
@@ -58,7 +64,8 @@ def short(text: str, most: int = 44) -> str:
     """A caller's text on one line, with its middle cut out if it is long."""
     if len(text) > most:
         text = f"{text[: most // 2]}…{text[-(most // 2 - 1) :]}"
-    return "".join(character if character.isprintable() else " " for character in text)
+    text = "".join(character if character.isprintable() else " " for character in text)
+    return f"{text} " if _INHERITED.fullmatch(text) else text
 
 
 def labelled(names: Iterable[str]) -> list[str]:
@@ -140,7 +147,9 @@ def line(x: Any, y: Any, **style: Any) -> Json:
 def guide(channel: str, *values: float, **style: Any) -> Json:
     """Dashed lines across the panel, at values of `x` or `y`."""
     style = {"color": GREY, "strokeDash": [4, 4], **style}
-    return layer("rule", inline(at=np.array(values, float)), style, **{channel: "at"})
+    return layer(
+        "rule", inline(at=[float(v) for v in values if np.isfinite(v)]), style, **{channel: "at"}
+    )
 
 
 def band(data: Json | None, **channels: Any) -> Json:
@@ -149,7 +158,8 @@ def band(data: Json | None, **channels: Any) -> Json:
 
 
 def panel(x: Json, y: Json, *layers: Json, width: Any = WIDTH, height: Any = HEIGHT) -> Json:
-    """Layers on one pair of axes."""
+    """Layers on one pair of axes. Empty ones are left out, since Vega warns of them."""
+    layers = tuple(one for one in layers if one.get("data") != {"values": []}) or layers
     for encoding in (one["encoding"] for one in layers):
         for channel, axis in (("x", x), ("y", y)):
             if channel in encoding:

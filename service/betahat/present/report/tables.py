@@ -63,6 +63,8 @@ def _key_of(field: str) -> str:
 
 
 def _layout_of(section: Section) -> Layout | None:
+    if section.kind == "table" and not section.path:
+        return None
     return LAYOUTS.get(section.path) or LAYOUTS.get(section.path.partition(".")[0] + ".*")
 
 
