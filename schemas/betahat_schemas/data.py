@@ -107,7 +107,7 @@ class FileOptions(Request):
         description="The text encoding, such as `cp1252`.",
     )
     header_row: int | None = Field(
-        None, ge=0, description="The line or row that holds the column names, from 0."
+        None, ge=0, le=2**20, description="The line or row that holds the column names, from 0."
     )
     sheet: StrictStr | StrictInt | None = Field(
         None, description="The workbook's sheet, by name or by position from 0."

@@ -15,6 +15,7 @@ def mistakes(**changes):
     ("changes", "pointer", "words"),
     [
         ({"grup": "g"}, "/grup", "'grup' is not a known field. Did you mean 'group'?"),
+        ({"file": {"header_row": 10**30}}, "/file/header_row", "should be less than"),
         ({"dta": {}}, "/dta", "Did you mean 'data'?"),
         ({"a/b~": 1}, "/a~1b~0", "Choose from 'data', 'outcome', "),
         (
