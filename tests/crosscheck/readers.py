@@ -9,6 +9,7 @@ from math import log
 import numpy as np
 
 from tests.crosscheck.agreement import ITERATED, rows_of, scalar
+from tests.support import warning_codes
 
 READERS = []
 
@@ -27,6 +28,8 @@ def compare(ledger, reply, printed):
     if {"estimator", "loss"} & {*reply, *_first_fit(reply)}:
         ledger.tolerance = ITERATED
     reply = {**reply, **reply.get("final", {}), "seen": []}
+    if any(map(_is_beyond_sandwich, (reply, *nested_fits(reply)))):
+        ledger.tolerance = ITERATED
     for item in printed:
         call = item["call"]
         reader = next((r for p, needs, r in READERS if p.match(call) and needs <= {*reply}), None)
@@ -35,12 +38,19 @@ def compare(ledger, reply, printed):
         else:
             reader(ledger, reply, item["value"], call)
             reply["seen"].append((reader, item["value"]))
-    ledger.holds("results", printed, "some", "none") if not printed else None
+    if not printed and "undefined" not in warning_codes(reply):
+        ledger.differences.append("The script prints nothing.")
 
 
 def nested_fits(reply):
     fits = [reply.get(name) for name in ("final", "with_outliers", "without_outliers")]
     return [fit for fit in (*fits, *reply.get("models", ())) if fit and "r_code" in fit]
+
+
+def _is_beyond_sandwich(fit):
+    """R's sandwich multiplies by the inverse of X'X twice, and so loses digits to collinearity."""
+    factors = (row["vif"] or 0 for row in fit.get("terms", ()))
+    return fit.get("standard_errors", "classical") != "classical" and max(factors, default=0) > 1e4
 
 
 def _first_fit(reply):

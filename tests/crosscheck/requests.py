@@ -27,6 +27,7 @@ def _terms(study, most=4, is_tidy=False):
         products = [*map(":".join, combinations(mains, 2)), ":".join(mains)]
     elif pairs and not is_tidy and study.chance(0.25) and mains[-1] == pairs[-1][1]:
         mains.pop()
+        mains = mains if study.chance(0.7) else []
     if not is_tidy and study.chance(0.08):
         x, z = study.spelt("x"), study.spelt("z")
         mains += [term for term in (x, z, f"I({x} - 2 * {z})") if term not in mains]
@@ -44,7 +45,7 @@ def _fit(random, family=None, large=False):
     """A study, and the options of a fit to it."""
     family = family or random.choice(["linear", "linear", "logistic"])
     is_binary = family == "logistic"
-    count = random.choice([80, 150, 300] if is_binary else [25, 40, 80, 200])
+    count = random.choice([35, 80, 150, 300] if is_binary else [12, 25, 40, 80, 200])
     study = study_of(random, 5200 if large else count, is_binary)
     options = {"confidence_level": random.choice([0.95, 0.95, 0.9, 0.99])}
     if is_binary:

@@ -91,8 +91,11 @@ def study_of(random, count, binary=False):
     if study.chance(0.15):  # an empty cell
         cell = random.randrange(sizes[0]), random.randrange(sizes[1])
         h = [(b + 1) % sizes[1] if (a, b) == cell else b for a, b in zip(g, h, strict=True)]
+    if study.chance(0.1):  # a level with one row or two
+        g = [min(code, sizes[0] - 2) for code in g]
+        g[0] = g[random.choice([0, 1])] = sizes[0] - 1
     signal = [0.6 * x[i] - 0.3 * z[i] + 0.3 * g[i] - 0.4 for i in rows]
-    unit, offset = random.choice([(1, 0), (1, 0), (15, 100), (1e-3, 0), (1e4, 0)])
+    unit, offset = random.choice([(1, 0), (1, 0), (15, 100), (1e-3, 0), (1e4, 0), (1, 2000)])
     study.add_numbers("x", [round(offset + unit * value, 9) for value in x])
     study.add_numbers("z", [round(2.7**value, random.choice([1, 6, 6])) + 0.1 for value in z])
     study.add_numbers("v", [random.randint(1, 5) for _ in rows])

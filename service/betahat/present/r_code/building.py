@@ -120,7 +120,7 @@ def validation(
     yield from fitting.preparation(trained=True)
     yield from _folds(fitting, reply.seed)
     weights = f"d${fitting.weights}" if fitting.weights else "rep(1, nrow(d))"
-    refit = replace(fitting, spec=None).call("y ~ 0 + design", "subset = train, weights = w")
+    refit = fitting.call("y ~ 0 + design", "subset = train, weights = w")
     yield f"""
 w <- {weights}
 # Every function in the formula learns from the rows in `train` alone.

@@ -77,7 +77,9 @@ def _partial(reply: CorrelationsReply, controls: str) -> Lines:
     yield f"""\
 correlate <- function(pair, rows = TRUE) {{
   values <- cbind(as.matrix(d[pair]), {held})[rows, ]
-  precision <- MASS::ginv(cor(values, method = {literal(reply.method)}))
+  correlations <- cor(values, method = {literal(reply.method)})
+  if (anyNA(correlations)) return(NA)
+  precision <- MASS::ginv(correlations)
   -precision[1, 2] / sqrt(precision[1, 1] * precision[2, 2])
 }}
 n <- nrow(d)
@@ -93,10 +95,11 @@ r <- ifelse(m > 2, sapply(pairs, correlate), NA)"""
 def _limits(reply: CorrelationsReply | CorrelationSummaryReply, variance: str) -> Lines:
     """Defines `ci_lower` and `ci_upper` on Fisher's scale, and `p` against a null value."""
     level, side = reply.confidence_level, reply.alternative
-    yield f"error <- sqrt({variance})"
+    yield f"variance <- {variance}"
+    yield "error <- sqrt(ifelse(is.finite(variance * atanh(r)) & variance > 0, variance, NA))"
     yield f"margin <- qnorm({(1 + level) / 2 if side == 'two_sided' else level:.12g}) * error"
-    yield f"ci_lower <- {'-1' if side == 'less' else 'tanh(atanh(r) - margin)'}"
-    yield f"ci_upper <- {'1' if side == 'greater' else 'tanh(atanh(r) + margin)'}"
+    yield f"ci_lower <- {'ifelse(is.na(error), NA, -1)' if side == 'less' else 'tanh(atanh(r) - margin)'}"
+    yield f"ci_upper <- {'ifelse(is.na(error), NA, 1)' if side == 'greater' else 'tanh(atanh(r) + margin)'}"
     if reply.null_value:
         z = f"(atanh(r) - atanh({literal(reply.null_value)})) / error"
         yield f"p <- {_P_VALUES[side].format(z, 'Inf')}"

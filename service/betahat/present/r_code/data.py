@@ -1,5 +1,6 @@
 """The opening of a script: from `data`, as it was sent, to `d`, the rows and columns analysed."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -96,6 +97,6 @@ class Selection:
         listed = kept if is_few else np.setdiff1d(np.arange(count), kept, assume_unique=True)
         budget.claim(seconds=len(listed) * 3e-6)
         rows = positions(listed.tolist())
-        rows = rows if is_few else f"-{rows}" if rows.startswith("c") else f"-c({rows})"
+        rows = rows if is_few else f"-({rows})" if re.fullmatch(r"\d+:\d+", rows) else f"-{rows}"
         yield "# R numbers rows from 1, and betahat from 0."
         yield f"d <- d[{rows}, , drop = FALSE]"

@@ -81,10 +81,14 @@ class Fitting:
         terms = self.terms if terms is None else terms
         return f"{self.outcome} ~ {formulas.right_side(terms, self.solution.model.intercept)}"
 
-    def call(self, formula: str | None = None, data: str = "data = d") -> str:
-        """`lm` or `glm`, with the model's own formula unless another is given."""
-        arguments = [formula or self.formula(), *["binomial"] * self.is_logistic, data]
-        if self.weights:
+    def call(self, formula: str | None = None, rows: str | None = None) -> str:
+        """`lm` or `glm`, with the model's own formula, data and weights unless others are given."""
+        arguments = [
+            formula or self.formula(),
+            *["binomial"] * self.is_logistic,
+            rows or "data = d",
+        ]
+        if self.weights and not rows:
             arguments.append(f"weights = {self.weights}")
         if self.is_penalised:
             arguments.append('method = brglm2::brglmFit, type = "AS_mean", maxit = 1000')

@@ -25,6 +25,7 @@ from betahat_schemas.effects.means import MarginalMeans, MarginalMeansReply
 from betahat_schemas.effects.slopes import Slopes, SlopesReply
 from betahat_schemas.fitted import FittedModel
 
+_UNTESTED = "# The next hypothesis is left out, since the model cannot estimate it."
 _AGREEMENT = """\
 # The density of the equalities, times the probability of the inequalities given them.
 agreement <- function(mean, V, equal) {
@@ -175,6 +176,8 @@ p_value = pf(f, length(gap), {literal(df)}, lower.tail = FALSE))
             given = f"{_matrix(stated.weights[basis])}, {vector(stated.constants[basis].tolist())}"
             result = f"test({given}, {literal(stated.relations[0])})"
             yield f"list(hypothesis = {literal(row.hypothesis)}, test = {result})"
+        else:
+            yield _UNTESTED
 
 
 def informative(
@@ -201,3 +204,5 @@ V * {reply.n} / ({reply.constraint_rank} * {literal(reply.fraction)}), equal)
             equal = vector(relation == "=" for relation in stated.relations)
             result = f"weigh({_matrix(weights)}, {vector(constants.tolist())}, {equal})"
             yield f"list(hypothesis = {literal(row.hypothesis)}, test = {result})"
+        else:
+            yield _UNTESTED

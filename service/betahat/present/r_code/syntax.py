@@ -23,8 +23,8 @@ RESERVED = frozenset(
     NA_real_ NA_character_ NA_complex_ row.names check.rows check.names fix.empty.names
     stringsAsFactors design yhat""".split()  # noqa: SIM905
 )
-#: A piece of a line that ends where R allows a line break: after a comma or a plus.
-_PIECE = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|[^"])*?(?:, |\+ |$)""")
+#: A string, a bracket, the end, or what R allows a line break after: a comma or a plus.
+_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|[][()]|[,+] |$""")
 
 
 def literal(value: Level) -> str:
@@ -104,13 +104,21 @@ def script(lines: Iterable[str]) -> str:
 
 
 def _broken(line: str) -> Lines:
+    """Breaks each row in its second half, inside as few brackets as possible."""
     if len(line) <= _WIDTH or line.lstrip().startswith("#"):
         yield line
         return
-    indent, row = " " * (len(line) - len(line.lstrip()) + 2), ""
-    for piece in _PIECE.findall(line):
-        if row.strip() and len(row) + len(piece) > _WIDTH:
-            yield row.rstrip()
-            row = indent
-        row += piece
-    yield row.rstrip()
+    indent = " " * (len(line) - len(line.lstrip()) + 2)
+    start, margin, depth = 0, "", 0
+    breaks: list[tuple[int, int]] = []
+    for token in _TOKEN.finditer(line):
+        depth += (token[0] in ("(", "[")) - (token[0] in (")", "]"))
+        if token[0] not in (", ", "+ ", ""):
+            continue
+        while breaks and len(margin) + token.end() - start > _WIDTH:
+            late = [place for place in breaks if place[1] - start > _WIDTH // 2] or breaks[-1:]
+            _, end = min(reversed(late), key=lambda place: place[0])
+            yield margin + line[start:end].rstrip()
+            start, margin, breaks = end, indent, [place for place in breaks if place[1] > end]
+        breaks.append((depth, token.end()))
+    yield margin + line[start:]
