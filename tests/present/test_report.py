@@ -64,6 +64,16 @@ def test_a_logistic_models_tests_are_z_and_chi_squared():
     assert [row[:2] for row in tables["Steps"]] == [["Models", "χ²"], ["2 vs. 1", "24.05"]]
 
 
+def test_correlations_come_as_a_triangle():
+    item = {"analysis": "correlations", "columns": ["mpg", "wt", "hp"]}
+    assert Page(data=CARS, analyses=[item]).tables["Correlation matrix"] == [
+        ["Variable", "1", "2"],
+        ["1. mpg", "", ""],
+        ["2. wt", "-.87", ""],
+        ["3. hp", "-.78", ".66"],
+    ]
+
+
 def test_open_intervals_and_dates_are_spelt_out():
     data = {"y": [1, 3, 2], "day": ["2024-01-01", "2024-01-03", "2024-01-08"]}
     test = {"analysis": "t-test", "outcome": "y", "alternative": "greater"}

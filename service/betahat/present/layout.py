@@ -35,7 +35,8 @@ class Section:
 
 def sections_of(block: Json, path: str = "") -> Iterator[Section]:
     """A block's own values, then each table and block within it."""
-    shown = {key: value for key, value in block.items() if _is_shown(key, value)}
+    is_data = path.endswith("data")  # whose keys are the caller's
+    shown = {key: value for key, value in block.items() if is_data or _is_shown(key, value)}
     if _is_columns(columns := _flattened(shown)):
         rows = zip(*(values[:_MOST_ROWS] for values in columns.values()), strict=True)
         count = len(next(iter(columns.values())))

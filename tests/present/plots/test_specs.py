@@ -54,6 +54,11 @@ def test_names_and_labels_stay_text():
     assert wanted <= set(texts_in(pairs["scatter_matrix"]))
 
 
+@pytest.mark.parametrize("name", ["if", "toString"])
+def test_a_column_may_have_the_name_of_a_keyword(name):
+    assert name in texts_in(plots("describe", data={name: [1, 2, 4]})["histogram"])
+
+
 def test_long_names_that_differ_in_the_middle_keep_their_own_lines():
     data = {f"{'a' * 10**5}{name}{'z' * 10**5}": CARS[name] for name in ("wt", "hp", "qsec")}
     drawn = plots("correlations", data=data)

@@ -111,7 +111,9 @@ def _of_numbers(fit: LinearFit | RobustFit, solution: Solution) -> Drawn:
 def _forest(fit: LinearFit | LogisticFit | RobustFit) -> Json | None:
     slopes = slopes_of(fit)
     axis, limits, null = effects_of(fit, slopes)
-    if isinstance(fit, LinearFit) and len(slopes) > 1:  # in raw units, one would dwarf another
+    # In raw units one slope would dwarf another. But standardizing moves the zero of a variable,
+    # and so changes what the lower terms of an interaction mean.
+    if isinstance(fit, LinearFit) and len(slopes) > 1 and all(len(s.parts) == 1 for s in slopes):
         standardized = charts.limits_of(slopes, "standardized", "standardized_")
         if not np.isnan(standardized[0]).all():
             axis, limits = numbers("Standardized coefficient"), standardized

@@ -28,9 +28,9 @@ MILLISECONDS_A_DAY = 86_400_000
 
 _SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"
 _EXTREME = "abs(datum.value) >= 1e10 || (datum.value && abs(datum.value) < 1e-5)"
-#: What every JavaScript object has. Vega looks text up in plain objects, and fails on these.
-_INHERITED = re.compile(
-    r"__\w+__|constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf"
+#: Text that Vega takes for a keyword, even in quotes: `if`, and what JavaScript objects inherit.
+_KEYWORDS = re.compile(
+    r"if|__\w+__|constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf"
     r"|propertyIsEnumerable"
 )
 _TEXT = {"labelColor": "#44505c", "labelFontSize": 11, "titleColor": INK, "titleFontSize": 12}
@@ -65,7 +65,7 @@ def short(text: str, most: int = 44) -> str:
     if len(text) > most:
         text = f"{text[: most // 2]}…{text[-(most // 2 - 1) :]}"
     text = "".join(character if character.isprintable() else " " for character in text)
-    return f"{text} " if _INHERITED.fullmatch(text) else text
+    return f"{text} " if _KEYWORDS.fullmatch(text) else text
 
 
 def labelled(names: Iterable[str]) -> list[str]:

@@ -61,7 +61,7 @@ def page_of(title: str, batch: BatchReply) -> str:
     replies = [r.result and json.loads(r.result.model_dump_json()) for r in results]
     splits = [_split(reply) if reply else [] for reply in replies]
     plots = sum(len(reply.get("plots") or ()) for split in splits for _, reply in split)
-    budget.claim(seconds=plots * _SECONDS_A_PLOT, pointer="/analyses")
+    budget.claim(seconds=plots * _SECONDS_A_PLOT, memory=plots * 1e6, pointer="/analyses")
     chapters = [
         Chapter(_heading(result), list(_parts(split)), result.error)
         for result, split in zip(results, splits, strict=True)

@@ -13,8 +13,9 @@ from betahat.present.report.vocabulary import FIELDS, LAYOUTS, Layout
 from betahat.tables.dates import iso_texts
 
 #: Blocks that the page shows in other ways.
-_APART = ("text", "r_code", "model", "sample", "at")
+_APART = ("text", "r_code", "model", "sample", "at", "matrix")
 _LOGISTIC_SYMBOLS = {"*t*": "*z*", "*F*": "χ²"}
+_MOST_CORRELATED = 14
 _DATED = ("mean", "median", "min", "q1", "q3", "max")
 
 
@@ -43,7 +44,7 @@ def tabulated(reply: Json, is_logistic: bool) -> tuple[list[Table], list[str]]:
         if layout is None:
             for section in alike:
                 if section.kind == "table":
-                    tables.append(_as_it_is(section))
+                    tables.append(_as_it_is(section, reply.get("levels")))
                 elif not section.path.startswith("bootstrap."):
                     details += _detail(section.path, section.rows[0])
             continue
@@ -55,6 +56,8 @@ def tabulated(reply: Json, is_logistic: bool) -> tuple[list[Table], list[str]]:
             shown = {"name", *(columns if len(columns) > 1 else ())}
             rest = section.rows[0].items()
             details += _detail("details", {k: v for k, v in rest if _key_of(k) not in shown})
+    if len(reply.get("pairs", ())) > 1:
+        tables.append(_triangle(**reply["matrix"]))
     return tables, details + list(_detail("taken at", reply.get("at", {})))
 
 
@@ -122,9 +125,20 @@ def _cell(row: Json, key: str, layout: Layout) -> str:
     return f"{opening}, ∞)" if limits[1] is None else f"{opening}, {upper}]"
 
 
-def _as_it_is(section: Section) -> Table:
+def _triangle(columns: Sequence[str], values: Sequence[Sequence[float | None]]) -> Table:
+    """The correlations below the diagonal, with the variables numbered."""
+    count = min(len(columns), _MOST_CORRELATED)
+    names = Column(["Variable"], [f"{i + 1}. {columns[i]}" for i in range(count)], "label")
+    cells = [
+        [apa.bounded(values[i][j]) if i > j else "" for i in range(count)] for j in range(count - 1)
+    ]
+    numbers = [Column([str(j + 1)], own, "number") for j, own in enumerate(cells)]
+    return Table("Correlation matrix", [names, *numbers], len(columns) - count)
+
+
+def _as_it_is(section: Section, levels: Sequence[str] | None) -> Table:
     """A table with no layout. Its headings may be the caller's, so they stay as they are."""
-    columns = []
+    columns = [Column(["Level"], levels, "label")] if levels else []
     for key in section.keys:
         values = [row.get(key) for row in section.rows]
         is_text = any(isinstance(value, str | list) for value in values)

@@ -33,7 +33,8 @@ def _terms(names: list[str]) -> str:
 
 
 def _factor(value: float) -> str:
-    return f"{value:.3g}" if value < 1e5 else f"{value:.2e}"
+    digits, power = f"{value:.2e}".split("e")
+    return number(value) if value < 1e5 else apa.times_ten(float(digits), int(power))
 
 
 _share = partial(bounded, decimals=3)
@@ -41,7 +42,7 @@ _count = "{:,}".format
 
 #: Each field's heading and format. Any other gets its own name, and five digits.
 FIELDS: Mapping[str, tuple[str, Format]] = {
-    "name": ("", str),
+    "name": ("", lambda name: name.replace("Cooks", "Cook's")),
     "estimate": ("Estimate", number),
     "std_error": ("*SE*", number),
     "ci": ("CI", number),
@@ -97,8 +98,8 @@ FIELDS: Mapping[str, tuple[str, Format]] = {
     "log_bf10": ("ln BF₁₀", fixed),
     "bf_unconstrained": ("BF, unconstrained", _factor),
     "bf_complement": ("BF, complement", _factor),
-    "prior_probability": ("Prior", _share),
-    "posterior_probability": ("Posterior", _share),
+    "prior_probability": ("Prior", apa.p_value),
+    "posterior_probability": ("Posterior", apa.p_value),
     "terms": ("Terms", _terms),
     **{key: (key.capitalize(), number) for key in ("min", "max", "bias", "scale", "cutoff")},
     **{key: (key.capitalize(), fixed) for key in ("skewness", "kurtosis")},

@@ -52,7 +52,7 @@ function body(reply) {
   const [mainTable, ...otherTables] = tablesOf(reply);
   return [
     sample && element("small", {}, `Used ${sample.n_used} of ${sample.n_total} rows.`),
-    text && [element("p", { class: "apa" }, text.apa), element("p", {}, text.summary)],
+    text && [headline(text.apa), element("p", {}, text.summary)],
     warnings.map(({ message }) => element("p", { class: "warning" }, message)),
     diagnostics && element("div", { class: "verdicts" }, Object.entries(diagnostics).map(verdict)),
     mainTable,
@@ -60,6 +60,11 @@ function body(reply) {
     otherTables,
     script && folded("R code", element("pre", {}, script), copier("Copy R code", script)),
   ];
+}
+
+function headline(apa) {
+  const results = apa.split("; ");
+  return element("p", { class: results.length > 1 ? "apa several" : "apa" }, results.join("\n"));
 }
 
 function verdict([name, { verdict, advice, test, p_value: p }]) {

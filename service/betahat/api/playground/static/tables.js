@@ -4,10 +4,10 @@ import { element, folded, words } from "./dom.js";
 
 const HIDDEN = new Set(
   `version warnings text plots r_code fitted_model inputs codings parts model_term sample
-  diagnostics histogram curves roc matrix`.split(/\s+/),
+  diagnostics histogram curves roc matrix standardized_ci_lower standardized_ci_upper`.split(/\s+/),
 );
 // Under these the keys are the caller's own names.
-const BY_NAME = new Set(["data", "codes", "estimates", "dot_products", "at"]);
+const BY_NAME = new Set(["data", "codes", "estimates", "dot_products"]);
 // What a reader looks for first. Where a block has two of these, its other values are folded away.
 const HEADLINES = new Set(
   `r_squared adj_r_squared f_statistic chi_squared nagelkerke aic p_value estimate statistic df
@@ -65,7 +65,9 @@ export function cell(key, value) {
 /** Everything in a block, as headed tables and lists of values. The main one comes first. */
 export function tablesOf(block, title = "") {
   const entries = Object.entries(block).filter(([k, value]) => !HIDDEN.has(k) && !isEmpty(value));
-  const plain = entries.filter(([, value]) => !isObject(value) && !isRows(value));
+  const plain = entries.filter(
+    ([key, value]) => key === "at" || !(isObject(value) || isRows(value)),
+  );
   const inner = entries
     .filter((entry) => !plain.includes(entry))
     .map(([key, value]) => {
