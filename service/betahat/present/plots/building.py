@@ -28,10 +28,11 @@ def comparison(reply: LinearComparison | LogisticComparison, _: object) -> Drawn
 
 def selection(reply: Selection, _: object) -> Drawn:
     steps, criterion = reply.steps[:100], "bic" if reply.criterion == "bic" else "aic"
-    if not steps:
+    values = charts.column_of(steps, criterion)
+    if np.isnan(values).all():  # there were no steps, or only perfect fits
         return {}
     labels = vega.labelled(f"{n}. {step.action} {step.term}" for n, step in enumerate(steps, 1))
-    data = inline(label=labels, x=charts.column_of(steps, criterion))
+    data = inline(label=labels, x=values)
     tips = tooltip(label="Step", x=criterion.upper())
     path = layer("line", data, {"point": {"size": 60}}, x="x", y="label", tooltip=tips)
     height = max(26 * len(steps), 70)

@@ -69,7 +69,7 @@ function withFile(spec) {
 }
 
 /** Opens a file, with the analysis that its example comes with. */
-async function open(send, file, example) {
+async function load(send, file, example) {
   Object.assign(state, { file, columns: [] });
   byId("dataset").replaceChildren();
   byId("result").classList.add("stale");
@@ -100,7 +100,11 @@ function showForm(initial) {
     columns = lastFit?.inputs.map(({ column }) => column) ?? [];
     about.push(
       lastFit
-        ? [" It uses your last fit, ", element("code", {}, lastFit.model), "."]
+        ? [
+            " It uses your last fit, ",
+            element("code", {}, lastFit.model),
+            ` on ${lastFit.sample.n_used} rows.`,
+          ]
         : " Fit a regression first.",
     );
   }
@@ -166,13 +170,13 @@ async function downloadReport(send, { path, spec: { file: options, ...item }, fi
 
 function openExample() {
   const name = byId("example").value;
-  if (name) attempt(async (send) => open(send, await exampleFile(name), EXAMPLES[name]));
+  if (name) attempt(async (send) => load(send, await exampleFile(name), EXAMPLES[name]));
 }
 
 function openFile(file) {
   if (!file) return;
   byId("example").value = byId("file").value = "";
-  attempt((send) => open(send, file));
+  attempt((send) => load(send, file));
 }
 
 const reopen = () => (byId("example").value ? openExample() : openFile(state.file));
@@ -204,6 +208,7 @@ page.addEventListener("submit", (event) => {
 });
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {
+  if (!event.dataTransfer.files.length) return;
   event.preventDefault();
   openFile(event.dataTransfer.files[0]);
 });
