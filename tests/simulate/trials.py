@@ -62,6 +62,8 @@ def linear(data, kind, seed):
             covers(block["coefficients"][1][interval], SLOPE, ""),
         )
     yield "coverage", "slope, cluster bca", covers(clustered["bootstrap"]["coefficients"][1], SLOPE)
+    wild = fit(**CLUSTERED, bootstrap=resamples | {"method": "wild"})["bootstrap"]
+    yield "coverage", "slope, wild cluster bca", covers(wild["coefficients"][1], SLOPE)
     for method in ("wild", "residual", "parametric"):
         entry = fit(bootstrap=resamples | {"method": method})["bootstrap"]["coefficients"][1]
         yield "coverage", f"slope, {method} bca", covers(entry, SLOPE)

@@ -42,6 +42,16 @@ def test_each_fault_raises_its_own_verdict_with_a_cure():
     assert faults["influence"][0]["diagnostics"]["influence"]["rows"][0] == 17
 
 
+def test_unequal_variance_is_seldom_taken_for_curvature():
+    checks = []
+    for seed in range(60):
+        x, e = np.random.default_rng(seed).normal(size=(2, 500))
+        checks.append(fit(x=x, y=x + e * np.exp(x / 2))["diagnostics"]["linearity"])
+    assert sum(check["p_value"] < 0.05 for check in checks) > 15
+    assert sum(check["verdict"] == "check" for check in checks) < 7
+    assert "linearity" in flagged(fit(x=x, y=x + 0.5 * x**2 + e * np.exp(x / 2)))
+
+
 def test_at_large_n_a_slight_departure_is_significant_but_ok():
     x, e = noise(2, 200_000)
     y = x + 0.015 * x**2 + (e + 0.02 * e**2 + 0.03 * np.roll(e, 1)) * np.exp(0.015 * x)

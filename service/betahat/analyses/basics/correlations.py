@@ -45,9 +45,8 @@ def run(spec: Correlations, table: Table) -> Findings:
     if spec.bootstrap:
         plan, echo = plan_of(spec.bootstrap, frame)
         statistic = statistic_for(variables, pairs, plan)
-        draws, acceleration = plan.resample(statistic), plan.acceleration(statistic)
         terms = list(map(pair_name, x, y))
-        summary = summarise(terms, pairs.r, draws, acceleration, spec.confidence_level)
+        summary = summarise(plan, terms, pairs.r, statistic, spec.confidence_level)
         entries = [{**e, "x": a, "y": b} for e, a, b in zip(summary.entries, x, y, strict=True)]
         bootstrap = {**echo, "failed": summary.failed, "pairs": entries}
         notices += summary.notices

@@ -20,7 +20,7 @@ from betahat.core import budget
 from betahat.core.arrays import Flags, Ints
 from betahat.core.columns import Frame, Numeric
 from betahat.core.design.formula import Formula
-from betahat.core.diagnostics.red_flags import small_sample
+from betahat.core.diagnostics.small_samples import small_sample
 from betahat.core.families.linear import Linear
 from betahat.core.families.logistic import Firth, Logistic
 from betahat.core.problems import Notice, RefusalError, quoted
@@ -133,7 +133,9 @@ class Study:
             assert isinstance(options, LinearOptions)
             assert isinstance(solution, Linear)
             report = linear_report(solution, level, options.sum_of_squares, with_cases)
-        report.blocks["bootstrap"] = plan = None
+        if model.errors in ("hc0", "hc1", "cluster"):
+            report.notices.extend(small_sample(model.errors, model.count, model.rows.clusters))
+        report.blocks["bootstrap"] = None
         if self.resampling is not None:
             plan, echo = plan_of(self.resampling, self.rows.frame)
             summary = bootstrap(solution, plan, self.resampling.method, level)
@@ -142,7 +144,6 @@ class Study:
             entries = {"coefficients": summary.entries[:width], **further}
             report.blocks["bootstrap"] = {**echo, "failed": summary.failed, **entries}
             report.notices.extend(summary.notices)
-        report.notices.extend(small_sample(model, plan))
         return self.findings(solution, report)
 
     def findings(self, solution: Solution, report: Report) -> Findings:

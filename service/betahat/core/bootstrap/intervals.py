@@ -9,6 +9,8 @@ import numpy as np
 from scipy import special
 
 from betahat.core.arrays import Floats
+from betahat.core.bootstrap.plan import Plan, Statistic
+from betahat.core.diagnostics.small_samples import small_sample
 from betahat.core.problems import Notice, listed
 
 _BINS = 30
@@ -34,9 +36,19 @@ class Summary:
 
 
 def summarise(
-    names: Sequence[str], estimates: Floats, draws: Floats, acceleration: Floats, level: float
+    plan: Plan,
+    names: Sequence[str],
+    estimates: Floats,
+    statistic: Statistic,
+    level: float,
+    draws: Floats | None = None,
 ) -> Summary:
-    """`draws` has a row for each resample. One that is NaN is left out and counted."""
+    """Bootstrap a statistic by cases, unless its `draws`, one a row, are given.
+
+    A draw that is NaN is left out and counted.
+    """
+    draws = plan.resample(statistic) if draws is None else draws
+    acceleration = plan.acceleration(statistic)
     failed = int(np.isnan(draws[:, np.isfinite(estimates)]).any(axis=1).sum())
     concerns: dict[str, list[str]] = {code: [] for code in _CONCERNS}
     entries = []
@@ -52,6 +64,7 @@ def summarise(
         for code, terms in concerns.items()
         if terms
     ]
+    notices += small_sample("bootstrap", plan.count, plan.clusters)
     if failed:
         message = (
             f"{failed:,} of {len(draws):,} resamples could not be used (a level or all variation "

@@ -1,13 +1,15 @@
 """A linear model's assumptions, tested on its √w-scaled residuals."""
 
-from math import nan, sqrt
+from dataclasses import replace
+from math import inf, nan, sqrt
 
 import numpy as np
 from scipy import special
 
 from betahat.core.arrays import Floats
 from betahat.core.diagnostics.normality import SHAPIRO_WILK_ROWS, jarque_bera, shapiro_wilk
-from betahat.core.diagnostics.verdicts import Check, judged, not_assessed
+from betahat.core.diagnostics.verdicts import ALPHA, Check, judged, not_assessed
+from betahat.core.estimates import Estimates
 from betahat.core.families.linear import Linear
 from betahat.core.regression.basis import blocks, decompose
 
@@ -28,15 +30,16 @@ def assumptions(solution: Linear, ordered_residuals: Floats) -> dict[str, Check]
         reason = "Too few rows." if solution.deviance else "A perfect fit has no residuals to test."
         return {name: not_assessed(test, reason) for name, test in tests.items()}
     scaled = solution.residuals / sqrt(solution.deviance)
+    variance = _breusch_pagan(tests["homoscedasticity"], solution, scaled)
     return {
-        "linearity": _reset(tests["linearity"], solution, scaled),
-        "homoscedasticity": _breusch_pagan(tests["homoscedasticity"], solution, scaled),
+        "linearity": _reset(tests["linearity"], solution, scaled, variance.verdict == "check"),
+        "homoscedasticity": variance,
         "normality": _normality(tests["normality"], ordered_residuals, large),
         "independence": _durbin_watson(tests["independence"], solution, scaled),
     }
 
 
-def _reset(test: str, solution: Linear, residuals: Floats) -> Check:
+def _reset(test: str, solution: Linear, residuals: Floats, unequal_variance: bool) -> Check:
     """Ramsey's F test for the squares and cubes of the fitted values, as `lmtest::resettest`."""
     fitted = solution.predictor
     if solution.constant is not None:
@@ -61,7 +64,7 @@ def _reset(test: str, solution: Linear, residuals: Floats) -> Check:
     if df < 1:
         return not_assessed(test, "Too few rows.")
     statistic = share / max(1 - share, 1e-15) * df / count
-    return judged(
+    check = judged(
         test,
         statistic,
         count,
@@ -71,6 +74,13 @@ def _reset(test: str, solution: Linear, residuals: Floats) -> Check:
         cure="Look at the residuals_vs_fitted plot, and try poly(x, 2), ns(x, 3), log() or an "
         "interaction in the model.",
     )
+    if check.verdict == "check" and unequal_variance:
+        # Unequal variance alone sets RESET off up to a third of the time (make simulate).
+        scores = solution.basis.remainders(powers[-count:], passes=1) * residuals
+        if Estimates(scores.sum(axis=1), scores, inf).test_jointly().p_value >= ALPHA:
+            advice = "The test is significant, but not once it allows for the unequal variance."
+            return replace(check, verdict="ok", advice=advice)
+    return check
 
 
 def _breusch_pagan(test: str, solution: Linear, residuals: Floats) -> Check:
@@ -94,7 +104,8 @@ def _breusch_pagan(test: str, solution: Linear, residuals: Floats) -> Check:
         float(special.chdtrc(basis.rank - 1, count * share)),
         matters=share - (basis.rank - 1) / count > 0.005,
         fault="unequal variance",
-        cure=cure if model.errors == "classical" else "The robust errors in use allow for this.",
+        cure=(cure if model.errors == "classical" else "The robust errors in use allow for this.")
+        + " The R² interval runs short: take it from the case bootstrap.",
     )
 
 
@@ -111,7 +122,7 @@ def _normality(test: str, ordered: Floats, large: bool) -> Check:
         matters=statistic / len(ordered) > 0.04 if large else statistic < 0.99,
         fault="non-normal residuals",
         cure='Look at the qq plot. Use "bootstrap": {} for the intervals, transform the outcome, '
-        "or try /v1/regression/robust. With many rows only prediction intervals suffer much.",
+        "or try /v1/regression/robust. With many rows only the R² and prediction intervals suffer.",
     )
 
 

@@ -6,16 +6,13 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from betahat.core.arrays import Floats
-from betahat.core.bootstrap.plan import Plan
 from betahat.core.design.design import Design
 from betahat.core.diagnostics.collinearity import main_effects
 from betahat.core.problems import Notice, listed, quoted
-from betahat.core.regression.model import Model
 from betahat.core.regression.moments import Moments
 from betahat.core.regression.solution import Solution
 
 ROWS_PER_PREDICTOR = 10
-FEW_ROWS, FEW_CLUSTERS = 50, 30
 
 
 def aliasing(solution: Solution) -> Iterator[Notice]:
@@ -76,18 +73,6 @@ def few_rows(count: int, what: str, predictors: int) -> Iterator[Notice]:
             "The fit may not generalise: check it with cross-validate, or use fewer terms."
         )
         yield Notice("few_rows_per_predictor", message)
-
-
-def small_sample(model: Model, plan: Plan | None) -> Iterator[Notice]:
-    """Names the methods in use that `make simulate` shows to cover too seldom at this size."""
-    clusters = [c for c in (model.rows.clusters, plan.clusters if plan else None) if c is not None]
-    if clusters and (count := min(int(codes.max()) + 1 for codes in clusters)) < FEW_CLUSTERS:
-        message = f"With {count} clusters, under {FEW_CLUSTERS}, clustered intervals run short"
-        yield Notice("small_sample", f"{message} and their p-values are too small.")
-    elif model.count < FEW_ROWS and (plan or model.errors in ("hc0", "hc1")):
-        methods = "bootstrap" if plan else model.errors
-        message = f"With under {FEW_ROWS} rows, {methods} intervals tend to run short."
-        yield Notice("small_sample", f"{message} Those from hc3 errors hold up better.")
 
 
 def _near_duplicates(design: Design, correlations: Floats) -> Iterator[Notice]:

@@ -11,6 +11,7 @@ from betahat.core.diagnostics.collinearity import collinearity
 from betahat.core.diagnostics.influence import FAR, Influence
 from betahat.core.diagnostics.logistic import box_tidwell, hosmer_lemeshow
 from betahat.core.diagnostics.red_flags import aliasing, few_rows, red_flags
+from betahat.core.diagnostics.small_samples import small_sample
 from betahat.core.estimates import joint_test, records
 from betahat.core.families.logistic import Logistic
 from betahat.core.families.profile import profile_intervals
@@ -60,6 +61,7 @@ def logistic_report(
         *influence.notices(),
         *red_flags(solution, Moments.of(solution), columns, overall.p_value, level),
         *few_rows(rarer, "rows with the rarer outcome", overall.df),
+        *small_sample("AUC", model.count),
     ]
     return Report(blocks, notices)
 

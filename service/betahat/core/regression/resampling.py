@@ -34,12 +34,11 @@ def bootstrap(solution: Likelihood, plan: Plan, method: str, level: float) -> Su
     def refitted(counts: Floats) -> Floats:
         return reported(solution.refit(counts))
 
-    if method == "case":
-        draws = plan.resample(refitted)
-    else:
+    draws = None
+    if method != "case":
         draw = _drawer(solution, plan, method)
         draws = np.concatenate([reported(draw(*batch)) for batch in plan.batches()])
-    return summarise(names, estimates, draws, plan.acceleration(refitted), level)
+    return summarise(plan, names, estimates, refitted, level, draws)
 
 
 def _drawer(
