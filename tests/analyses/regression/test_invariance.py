@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support import assert_close, call, pluck
+from tests.support import assert_close, call, dataset, pluck
 
 CODINGS = [
     "effect",
@@ -115,3 +115,12 @@ def test_the_other_event_only_flips_signs():
     flipped = [-value for value in pluck(no["coefficients"], "ci_upper")]
     assert_close(flipped, pluck(yes["coefficients"], "ci_lower"), rtol=1e-6)
     assert no["classification"]["auc"] == pytest.approx(yes["classification"]["auc"])
+
+
+def test_type_three_tests_ignore_the_coding_without_an_intercept_too():
+    request = {"data": dataset("mtcars"), "model": "mpg ~ 0 + cyl + am", "sum_of_squares": 3}
+    plain, summed = (
+        call("regression/linear", **request, variables={n: {"coding": kind} for n in ("cyl", "am")})
+        for kind in ("treatment", "effect")
+    )
+    assert_close(pluck(plain["terms"], "sum_sq"), pluck(summed["terms"], "sum_sq"))

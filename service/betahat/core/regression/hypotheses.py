@@ -65,7 +65,9 @@ def term_hypotheses(solution: Solution, kind: int = 2) -> list[Hypothesis]:
 def with_sum_codes(solution: Likelihood) -> Likelihood:
     """The same fit with every factor coded to sum to zero, as type III tests need."""
     model, design = solution.model, solution.model.design
-    if not design.factors or all(len(term) == 1 for term in design.formula.terms):
+    # Without an intercept the first factor holds it, and the others' codes decide what it is.
+    is_additive = model.intercept and all(len(term) == 1 for term in design.formula.terms)
+    if is_additive or not design.factors:
         return solution
     factors = {
         name: Factor(factor.labels, coding_of(factor.labels, "effect"))
