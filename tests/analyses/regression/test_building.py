@@ -1,5 +1,7 @@
 """What comparison, selection, cross-validation and screening do beyond R's own answers."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -146,3 +148,19 @@ def test_robust_regression_shrugs_off_an_outlier_and_refuses_a_zero_scale(wild):
     assert reply["cases"]["weight"][20] == 0
     exact = {"x": x, "y": y - np.sin(x)}
     assert refusal("regression/robust", data=exact, **request).code == "no_solution"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_held_out_probabilities_that_are_equal_in_theory_tie(seed):
+    g, y = np.random.default_rng(seed).integers([[3], [2]], size=(2, 90))
+    fold = np.arange(90) % 10
+    data = {"y": y, "g": g, "fold": fold}
+    request = {"data": data, "model": "y ~ factor(g)", "folds": {"column": "fold"}}
+    training = (y[(g == level) & (fold != own)] for level, own in zip(g, fold, strict=True))
+    rates = np.array([Fraction(int(seen.sum()), len(seen)) for seen in training])
+    gaps = rates[y == 1, None] - rates[y == 0]
+    expected = {
+        "auc": np.mean((gaps > 0) + (gaps == 0) / 2),
+        "accuracy": np.mean((rates >= 0.5) == y),
+    }
+    assert_close(call("regression/logistic/cross-validate", **request)["validation"], expected)

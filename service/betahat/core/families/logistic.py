@@ -11,6 +11,7 @@ from scipy import special
 
 from betahat.core import budget
 from betahat.core.arrays import Flags, Floats, chunks
+from betahat.core.design.bases import has_distinct
 from betahat.core.families.ascent import Settled, Summit, Surface, by_step
 from betahat.core.families.batched import inverse_roots, weighted_products
 from betahat.core.families.separation import refuse_if_separated
@@ -135,12 +136,13 @@ class Logistic(Likelihood):
     def accuracy(
         cls, outcome: Floats, predictor: Floats, weights: Floats, mean: float, threshold: float
     ) -> dict[str, float]:
+        # Refits that tie in theory differ by rounding, which must not decide a rank or a class.
         chances, count = special.expit(predictor), np.float64(len(outcome))
         return {
             "log_loss": _losses(predictor * (2 * outcome - 1)).sum() / count,
             "brier": np.square(outcome - chances).sum() / count,
-            "auc": Ranking.of(outcome, predictor).auc if count > 1 else nan,
-            "accuracy": np.count_nonzero(is_positive(chances, threshold) == outcome) / count,
+            "auc": Ranking.of(outcome, predictor.round(7)).auc if count > 1 else nan,
+            "accuracy": np.count_nonzero(is_positive(chances + 1e-9, threshold) == outcome) / count,
         }
 
     def _climbed(self, change: str, rows: Floats) -> Floats:
@@ -154,6 +156,8 @@ class Logistic(Likelihood):
     @cached_property
     def _tolerance(self) -> float:
         """A step in standard errors that is negligible, and that moves no margin much."""
+        if not has_distinct(self.predictor, self.basis.rank + 1):
+            return 1e-9  # a saturated model's refits are ratios of counts, and often tie
         near = np.abs(self.predictor) < 30
         tolerance = 1e-2 if self.surface.is_quadratic else 1e-4
         return min(tolerance, 0.01 / float(np.abs(self.surface.signed[:, near]).max(initial=1)))
