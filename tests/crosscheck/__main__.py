@@ -4,27 +4,11 @@ import argparse
 import os
 import sys
 from collections import Counter
-from random import Random
 
-from betahat.core.problems import RefusalError
 from tests.crosscheck.agreement import Ledger
-from tests.crosscheck.readers import compare, nested_fits
-from tests.crosscheck.requests import KINDS
-from tests.crosscheck.scripts import run_scripts
-from tests.support import call
-
-
-def answered(number, seed, kinds):
-    """The request with this number, and its reply. One that is refused is drawn again."""
-    random = Random(f"{seed} {number}")
-    (kind,) = random.choices(kinds, [KINDS[kind] for kind in kinds])
-    while True:
-        try:
-            path, request = kind(random)
-            request["include"] = [*request.get("include", ()), "r_code", "text"]
-            return path, request, call(path, **request)
-        except RefusalError:
-            continue
+from tests.crosscheck.readers import compare, nested_fits, script_of
+from tests.crosscheck.requests import KINDS, answered
+from tests.crosscheck.scripts import lacking, run_scripts
 
 
 def crosscheck(numbers, seed=1, kinds=tuple(KINDS), processes=1):
@@ -33,7 +17,7 @@ def crosscheck(numbers, seed=1, kinds=tuple(KINDS), processes=1):
     for number in numbers:
         path, request, reply = answered(number, seed, kinds)
         cases += [(number, path, request, part) for part in (reply, *nested_fits(reply))]
-    jobs = [(reply["r_code"], request.get("data", {})) for _, _, request, reply in cases]
+    jobs = [(script_of(reply), request.get("data", {})) for _, _, request, reply in cases]
     for case, result in zip(cases, run_scripts(jobs, processes), strict=True):
         ledger = Ledger()
         if "error" in result:
@@ -54,6 +38,8 @@ def main():
     parser.add_argument("--kinds", nargs="+", choices=by_name, default=by_name)
     parser.add_argument("--processes", type=int, default=min(os.cpu_count(), 4))
     options = parser.parse_args()
+    if lacking():
+        parser.error(f"install {', '.join(lacking())} first (in Debian, r-base and r-cran-*)")
     numbers, kinds = options.numbers or range(options.count), [by_name[k] for k in options.kinds]
     scripts, agreed, failed = Counter(), Counter(), set()
     for number, path, _, reply, ledger in crosscheck(
@@ -68,7 +54,7 @@ def main():
             print(f"{number} {path} {reply.get('model', '')!r}: {len(ledger.differences)} differ")
             print(*(f"    {line[:200]}" for line in ledger.differences[:3]), sep="\n")
     print(*(f"{count:6} {path}" for path, count in sorted(scripts.items())), sep="\n")
-    print(*(f"{count:,} numbers agree within {kind}" for kind, count in agreed.items()), sep="\n")
+    print(*(f"{count:9,} numbers {kind}" for kind, count in agreed.most_common()), sep="\n")
     print(
         f"{len(numbers):,} requests, {scripts.total():,} scripts, {len(failed)} with a difference"
     )

@@ -45,7 +45,7 @@ class Ledger:
 
     def holds(self, what, is_met, ours, theirs, kind=EXACT):
         if is_met:
-            self.agreed[kind] += 1
+            self.agreed[f"agree within {kind}"] += 1
         else:
             self.differences.append(f"{what}: betahat {ours}, R {theirs}")
 
@@ -86,7 +86,7 @@ class Ledger:
             ("std_error", spread, spread_error),
         ):
             is_met = abs(entry[name] - theirs) < 5 * error * (2 / count) ** 0.5
-            self.holds(f"{what} {name}", is_met, entry[name], theirs, "Monte Carlo")
+            self.holds(f"{what} {name}", is_met, entry[name], theirs, "Monte Carlo error")
         for (kind, end), theirs in limits.items():
             ours = entry[kind][end]
             # On the normal scores of the ranks, where a quantile's error is known. Ties widen it.
@@ -105,4 +105,4 @@ class Ledger:
             share = ndtr(-z)
             variance = share * (1 - share) * 2 * np.pi * np.exp(z * z) + 2 * np.pi * (kind == "bca")
             is_met = gap < 5 * (2 * variance / count) ** 0.5
-            self.holds(f"{what} {kind} {end}", is_met, ours, theirs, "Monte Carlo")
+            self.holds(f"{what} {kind} {end}", is_met, ours, theirs, "Monte Carlo error")

@@ -4,9 +4,10 @@ A printed value that no reader takes is a difference, so nothing that a script c
 """
 
 import re
-from math import log
+from math import inf, log
 
 import numpy as np
+from scipy.special import chdtri
 
 from tests.crosscheck.agreement import ITERATED, rows_of, scalar
 from tests.support import warning_codes
@@ -30,6 +31,11 @@ def compare(ledger, reply, printed):
     reply = {**reply, **reply.get("final", {}), "seen": []}
     if any(map(_is_beyond_sandwich, (reply, *nested_fits(reply)))):
         ledger.tolerance = ITERATED
+    if printed and printed[-1]["call"].startswith("deviance_rises"):
+        *printed, check = printed
+        reply["rises"] = check["value"]
+        for rise in check["value"]:
+            ledger.number("deviance at a limit", chdtri(1, 1 - reply["confidence_level"]), rise)
     for item in printed:
         call = item["call"]
         reader = next((r for p, needs, r in READERS if p.match(call) and needs <= {*reply}), None)
@@ -42,6 +48,15 @@ def compare(ledger, reply, printed):
         ledger.differences.append("The script prints nothing.")
 
 
+def script_of(reply):
+    """The reply's script, and a check of its profile limits, which R's confint can miss."""
+    fit = reply.get("final", reply)
+    if (fit.get("estimator"), fit.get("ci_method")) != ("ml", "profile"):
+        return reply["r_code"]
+    limits = ", ".join(repr(row[end]) for row in estimated(fit) for end in ("ci_lower", "ci_upper"))
+    return f"{reply['r_code']}deviance_rises(fit, c({limits}))"
+
+
 def nested_fits(reply):
     fits = [reply.get(name) for name in ("final", "with_outliers", "without_outliers")]
     return [fit for fit in (*fits, *reply.get("models", ())) if fit and "r_code" in fit]
@@ -50,7 +65,7 @@ def nested_fits(reply):
 def _is_beyond_sandwich(fit):
     """R's sandwich multiplies by the inverse of X'X twice, and so loses digits to collinearity."""
     factors = (row["vif"] or 0 for row in fit.get("terms", ()))
-    return fit.get("standard_errors", "classical") != "classical" and max(factors, default=0) > 1e4
+    return fit.get("standard_errors", "classical") != "classical" and max(factors, default=0) > 1e6
 
 
 def _first_fit(reply):
@@ -111,6 +126,9 @@ def limits(ledger, reply, value, call):
                 continue
             theirs = log(end) if "exp" in call and end else end
             scale = own["ci_upper"] - own["ci_lower"] if own[name] else 0
+            if "rises" in reply and abs(own[name] - (theirs or inf)) > ITERATED * scale:
+                ledger.agreed["are right by definition, where R's confint is wrong"] += 1
+                continue
             ledger.number(f"coefficients[{index}] {name}", own[name], theirs, scale)
 
 

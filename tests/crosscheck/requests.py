@@ -1,7 +1,9 @@
 """Random requests. Each function takes a generator, and returns a path and a request."""
 
 from itertools import combinations
+from random import Random
 
+from betahat.core.problems import RefusalError
 from tests.crosscheck.tables import study_of
 from tests.support import call
 
@@ -301,3 +303,16 @@ KINDS = {
     power: 3,
     bayes: 3,
 }
+
+
+def answered(number, seed, kinds):
+    """The request with this number, and its reply. One that is refused is drawn again."""
+    random = Random(f"{seed} {number}")
+    (kind,) = random.choices(kinds, [KINDS[kind] for kind in kinds])
+    while True:
+        try:
+            path, request = kind(random)
+            request["include"] = [*request.get("include", ()), "r_code", "text"]
+            return path, request, call(path, **request)
+        except RefusalError:
+            continue

@@ -15,9 +15,25 @@ local({
     if (is.null(names(value))) I(as.vector(value)) else as.list(unclass(value))
   }
 
+  # How far the deviance rises when each coefficient in turn is held at each of its two limits.
+  deviance_rises <- function(fit, limits) {
+    design <- model.matrix(fit)[, !is.na(coef(fit)), drop = FALSE]
+    signs <- 2 * fit$y - 1
+    mapply(rep(seq_len(ncol(design)), each = 2), limits, FUN = function(j, limit) {
+      basis <- qr.Q(qr(design[, -j, drop = FALSE], tol = 0))[, seq_len(ncol(design) - 1), drop = FALSE]
+      offset <- limit * drop(design[, j] - basis %*% crossprod(basis, design[, j]))
+      eta <- function(b) offset + drop(basis %*% b)
+      loss <- function(b) -2 * sum(plogis(signs * eta(b), log.p = TRUE))
+      slope <- function(b) -2 * drop(crossprod(basis, fit$y - plogis(eta(b))))
+      curve <- function(b) 2 * crossprod(basis * sqrt(dlogis(eta(b))))
+      start <- crossprod(basis, fit$linear.predictors)
+      (if (length(start)) nlminb(start, loss, slope, curve)$objective else loss(start)) - deviance(fit)
+    })
+  }
+
   run <- function(job) {
     rm(list = ls(globalenv()), envir = globalenv())
-    assign("data", list2DF(as.list(job$data)), globalenv())
+    list2env(list(data = list2DF(as.list(job$data)), deviance_rises = deviance_rises), globalenv())
     printed <- list()
     for (call in parse(text = job$code, keep.source = FALSE)) {
       result <- tryCatch(withVisible(eval(call, globalenv())), error = identity)

@@ -2,12 +2,27 @@
 
 import json
 import os
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 RUNNER = Path(__file__).with_name("run.R")
+
+PACKAGES = "BayesFactor boot brglm2 car e1071 emmeans jsonlite lmtest lubridate MASS mvtnorm pROC"
+PACKAGES += " sandwich tseries"
+
+
+@cache
+def lacking():
+    """What has to be installed before the scripts can run, if anything."""
+    if not shutil.which("Rscript"):
+        return ["R"]
+    listing = ["Rscript", "-e", "cat(list.files(.libPaths()))"]
+    installed = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.split()
+    return [name for name in PACKAGES.split() if name not in installed]
 
 
 def run_scripts(jobs, processes=1):

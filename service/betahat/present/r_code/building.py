@@ -131,8 +131,11 @@ predictions <- function(held_out, train_on = !held_out) {{
   y <- as.numeric(model.response(frame))
   fit <- {refit}
   eta <- drop(design %*% replace(coef(fit), is.na(coef(fit)), 0))
-  known <- estimability::is.estble(design, estimability::nonest.basis(fit$qr))
-  data.frame(y, eta, w)[held_out & known & is.finite(y + eta), ]
+  # A row can be predicted only if its columns are aliased as those of the training rows are.
+  aliasing <- qr.coef(qr(design[train, ], tol = 1e-11), design[train, ])
+  gaps <- abs(design - design %*% replace(aliasing, is.na(aliasing), 0))
+  known <- colSums(t(gaps) > 1e-7 * apply(abs(design), 2, max, na.rm = TRUE)) == 0
+  data.frame(y, eta, w)[which(held_out & known & is.finite(y + eta)), ]
 }}
 each_fold <- function(fold) lapply(unique(fold), function(k) predictions(fold == k))
 held_out <- do.call(rbind, unlist(lapply(folds, each_fold), recursive = FALSE))
@@ -146,8 +149,8 @@ accuracy <- function(rows) with(rows, c("""
         yield f"""\
   log_loss = -mean(plogis(eta * (2 * y - 1), log.p = TRUE)),
   brier = mean((y - plogis(eta))^2),
-  auc = pROC::auc(y, eta, direction = "<", quiet = TRUE),
-  accuracy = mean((plogis(eta) >= {literal(reply.threshold)}) == y)"""
+  auc = pROC::auc(y, round(eta, 7), direction = "<", quiet = TRUE),
+  accuracy = mean((round(plogis(eta), 7) >= {literal(reply.threshold)}) == y)"""
     yield "))"
     yield "rbind(validation = accuracy(held_out), training = accuracy(predictions(TRUE, TRUE)))"
 

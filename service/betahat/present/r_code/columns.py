@@ -71,7 +71,7 @@ def _comparable(
     """The column and its values in a type on which R agrees, however it read them in."""
     texts = [(label_of(value), code) for value, code in spelt]
     present = [(text, code) for text, code in texts if code >= 0]
-    if not any(isinstance(value, str) for value, _ in spelt):
+    if not any(isinstance(value, str | bool) for value, _ in spelt):
         return values, list(spelt)
     if all(NUMBER.fullmatch(text) and len(text) < 16 for text, _ in present):
         read: list[tuple[Level, int]] = [(float(t), c) for t, c in texts if NUMBER.fullmatch(t)]

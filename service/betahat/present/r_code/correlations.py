@@ -77,10 +77,10 @@ def _partial(reply: CorrelationsReply, controls: str) -> Lines:
     yield f"""\
 correlate <- function(pair, rows = TRUE) {{
   values <- cbind(as.matrix(d[pair]), {held})[rows, ]
-  correlations <- cor(values, method = {literal(reply.method)})
-  if (anyNA(correlations)) return(NA)
-  precision <- MASS::ginv(correlations)
-  -precision[1, 2] / sqrt(precision[1, 1] * precision[2, 2])
+  r <- cor(values, method = {literal(reply.method)})
+  if (anyNA(r)) return(NA)
+  left <- r[1:2, 1:2] - r[1:2, -(1:2)] %*% MASS::ginv(r[-(1:2), -(1:2)]) %*% t(r[1:2, -(1:2)])
+  if (min(diag(left)) < 1e-12) NA else round(cov2cor(left)[1, 2], 12)
 }}
 n <- nrow(d)
 m <- sapply(pairs, function(pair) n - qr(cbind(1, {held}))$rank + 1)
@@ -98,8 +98,9 @@ def _limits(reply: CorrelationsReply | CorrelationSummaryReply, variance: str) -
     yield f"variance <- {variance}"
     yield "error <- sqrt(ifelse(is.finite(variance * atanh(r)) & variance > 0, variance, NA))"
     yield f"margin <- qnorm({(1 + level) / 2 if side == 'two_sided' else level:.12g}) * error"
-    yield f"ci_lower <- {'ifelse(is.na(error), NA, -1)' if side == 'less' else 'tanh(atanh(r) - margin)'}"
-    yield f"ci_upper <- {'ifelse(is.na(error), NA, 1)' if side == 'greater' else 'tanh(atanh(r) + margin)'}"
+    lower = "ifelse(is.na(error), NA, -1)" if side == "less" else "tanh(atanh(r) - margin)"
+    upper = "ifelse(is.na(error), NA, 1)" if side == "greater" else "tanh(atanh(r) + margin)"
+    yield f"ci_lower <- {lower}\nci_upper <- {upper}"
     if reply.null_value:
         z = f"(atanh(r) - atanh({literal(reply.null_value)})) / error"
         yield f"p <- {_P_VALUES[side].format(z, 'Inf')}"

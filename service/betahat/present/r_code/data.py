@@ -10,7 +10,7 @@ import numpy as np
 
 from betahat.core import budget
 from betahat.core.arrays import Ints
-from betahat.core.columns import Categorical, Column, Frame, Numeric
+from betahat.core.columns import Categorical, Column, Numeric
 from betahat.present.r_code.columns import categories, numbers
 from betahat.present.r_code.syntax import Lines, Names, positions, vector
 from betahat.tables.table import Table
@@ -29,10 +29,6 @@ class Selection:
     def named(cls, table: Table, columns: Iterable[str], factors: Iterable[str] = ()) -> Self:
         read = {name: table.column(name) for name in columns}
         return cls(table, read, {name: table.factor(name) for name in factors})
-
-    @classmethod
-    def of(cls, table: Table, frame: Frame) -> Self:
-        return cls(table, frame.columns, frame.factors)
 
     @cached_property
     def categorical(self) -> dict[str, Categorical]:

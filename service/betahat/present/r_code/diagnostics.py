@@ -63,10 +63,8 @@ def _collinearity_and_influence(fitting: Fitting, reply: LinearFit | LogisticFit
     if len(reply.terms) > 1 and fitting.solution.model.intercept and not fitting.is_aliased:
         yield "car::vif(fit)"
     if reply.cases is None:
-        yield (
-            "c(max_leverage = max(hatvalues(fit)), "
-            "max_cooks_distance = max(cooks.distance(fit), na.rm = TRUE))"
-        )
+        yield "c(max_leverage = max(hatvalues(fit)),"
+        yield "  max_cooks_distance = max(cooks.distance(fit), na.rm = TRUE))"
         return
     more = ", studentized_residual = rstudent(fit), dffits = dffits(fit)"
     yield (

@@ -30,7 +30,13 @@ class Fitting:
 
     @cached_property
     def selection(self) -> Selection:
-        return Selection.of(self.table, self.solution.model.rows.frame)
+        model = self.solution.model
+        formula, frame = model.design.formula, model.rows.frame
+        columns = dict(frame.columns)
+        is_read = any(formula.outcome.text in v.columns for v in formula.variables.values())
+        if self.is_logistic and formula.outcome.kind == "name" and not is_read:
+            del columns[formula.outcome.text]  # it is needed as categories alone
+        return Selection(self.table, columns, frame.factors)
 
     @property
     def names(self) -> Names:
@@ -91,7 +97,10 @@ class Fitting:
         if self.weights and not rows:
             arguments.append(f"weights = {self.weights}")
         if self.is_penalised:
-            arguments.append('method = brglm2::brglmFit, type = "AS_mean", maxit = 1000')
+            # From its own start, and with whole steps, brglm2 can diverge.
+            arguments.append('method = brglm2::brglmFit, type = "AS_mean"')
+            arguments.append(f"start = numeric({self.solution.model.design.width}), slowit = 0.5")
+            arguments.append("maxit = 1000")
         if self.is_logistic:
             # glm finds aliasing at a thousandth of its tolerance, which rounding must not reach.
             arguments.append(f"epsilon = {'1e-8' if self.is_aliased else '1e-12'}")

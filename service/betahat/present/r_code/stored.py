@@ -75,17 +75,25 @@ def _grid(model: FittedModel, reply: GridReply, fitted: Fitted, names: Names) ->
         kind = stored.coding if isinstance(stored.coding, str) else "codes"
         yield from (f"  {line}" for line in formulas.coding(name, factor, kind, stored.reference))
     terms = formulas.terms(design.formula, names, formulas.with_constants(design))
-    options = f"df = {literal(fit.df)}"
-    if fit.null_space.size:
-        options += f", nbasis = qr.Q(qr(t({_matrix(fit.null_space.T)})))"
     yield f"""\
   d
 }}
-design <- function(d) model.matrix(~ {formulas.right_side(terms, design.formula.intercept)}, d)
+model <- ~ {formulas.right_side(terms, design.formula.intercept)}
+design <- function(d) model.matrix(model, model.frame(model, d, na.action = na.pass))
 reference <- function(at, weights) {{
-  emmeans::emmobj(estimates, covariance, at, centred(weights), {options})
-}}
-"""
+  weights <- centred(weights)"""
+    df = f"df = {literal(fit.df)}"
+    if fit.null_space.size:
+        yield f"""\
+  # emmeans judges what is estimable without regard to units, so the columns get one scale.
+  size <- apply(abs(weights), 2, max, 0, na.rm = TRUE)
+  size[size == 0] <- 1
+  unknown <- qr.Q(qr(t({_matrix(fit.null_space.T)}) * size, tol = 0))
+  emmeans::emmobj(estimates * size, covariance * outer(size, size), at, t(t(weights) / size), \
+{df}, nbasis = unknown)"""
+    else:
+        yield f"  emmeans::emmobj(estimates, covariance, at, weights, {df})"
+    yield "}\n"
 
 
 def _names(fitted: Fitted) -> Names:
