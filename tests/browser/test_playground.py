@@ -151,6 +151,14 @@ def test_awkward_names_stay_text_in_the_page_its_curl_and_its_report(playground,
     assert page.pdf().startswith(b"%PDF")
 
 
+def test_dates_are_shown_as_dates(playground):
+    playground.get_by_label("Or pick an example").select_option("air.csv")
+    settle(playground)
+    playground.locator("#analysis").select_option("describe")
+    run(playground)
+    expect(playground.get_by_role("region", name="Numeric")).to_contain_text("1973-09-30")
+
+
 def test_a_dropped_file_is_opened(playground):
     transfer = playground.evaluate_handle(
         "() => { const t = new DataTransfer(); t.items.add(new File(['a,b\\n1,2'], 'x.csv'));"

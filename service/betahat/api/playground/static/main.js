@@ -78,11 +78,11 @@ async function load(send, file, example) {
   // One sampled row gives the columns' names and the row count, however large the file is.
   const { data, sample, warnings } = await send({ path: "sample", ...withFile({ n: 1 }) });
   state.columns = Object.keys(data);
-  const name = element(
-    "a",
-    { href: "#", onclick: (e) => (e.preventDefault(), save(file, file.name)) },
-    file.name,
-  );
+  const name = element("a", { href: "#", title: "Download" }, file.name);
+  name.addEventListener("click", (event) => {
+    event.preventDefault();
+    save(file, file.name);
+  });
   const size = `: ${sample.n_total} rows, ${state.columns.length} columns.`;
   const notes = [example && `From ${example.credit}.`, ...warnings.map((w) => w.message)];
   byId("dataset").replaceChildren(name, [size, ...notes].filter(Boolean).join(" "));
@@ -195,8 +195,14 @@ byId("file").addEventListener("change", ({ target }) => openFile(target.files[0]
 byId("example").addEventListener("change", openExample);
 byId("file-options").addEventListener("change", reopen);
 byId("key").addEventListener("change", reopen);
-byId("analysis").addEventListener("change", () => (clearErrors(page), showForm()));
-byId("cancel").addEventListener("click", () => (state.work.abort(), byId("run").focus()));
+byId("analysis").addEventListener("change", () => {
+  clearErrors(page);
+  showForm();
+});
+byId("cancel").addEventListener("click", () => {
+  state.work.abort();
+  byId("run").focus();
+});
 page.addEventListener("submit", (event) => {
   event.preventDefault();
   if (document.activeElement.closest("#key-field, #file-options")) return; // it reopens the file

@@ -72,7 +72,7 @@ export function tablesOf(block, title = "") {
     .filter((entry) => !plain.includes(entry))
     .map(([key, value]) => {
       const name = title ? `${title}: ${heading(key)}` : heading(key);
-      if (isRows(value)) return table(name, value.flatMap(spread), heading);
+      if (isRows(value)) return table(name, value.map(dated).flatMap(spread), heading);
       if (BY_NAME.has(key)) return byName(name, value);
       return "row" in value ? table(name, rowsOf(value), heading) : tablesOf(value, name);
     });
@@ -83,6 +83,15 @@ export function tablesOf(block, title = "") {
   const more = rest.length > 0 && folded(title ? "More" : "Details", values(rest));
   const own = first.length > 0 && [element("h3", {}, title || "Result"), values(first)];
   return (title ? [own, more, ...inner] : [own, ...inner, more]).filter(Boolean);
+}
+
+/** The summary of a date column is in days since 1970. */
+function dated(row) {
+  if (row.type !== "date" || row.mean == null) return row;
+  const day = (days) => (days == null ? null : new Date(days * 86_400_000).toJSON()?.slice(0, 10));
+  const places = ["mean", "median", "min", "q1", "q3", "max", "ci_lower", "ci_upper"];
+  const dates = Object.fromEntries(places.map((key) => [key, day(row[key])]));
+  return { ...row, ...dates, modes: row.modes.map(day) };
 }
 
 /** A row that lists objects, such as a column's levels, becomes a row for each. */
