@@ -1,6 +1,7 @@
 """`make stress`: fuzzing, overload and faults, against servers that it starts on loopback."""
 
 import argparse
+import signal
 import sys
 
 from tests.stress import fuzzing, latency, load, memory, replicas
@@ -26,6 +27,7 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, and so stop the servers
     failed = False
     for name in options.parts or PARTS:
         print(name, flush=True)
