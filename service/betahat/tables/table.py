@@ -206,12 +206,13 @@ def _select(frame: Frame, keep: Flags | None) -> _Selection:
     for name, column in frame.columns.items():
         if isinstance(column, Categorical) and not (seen := seen_in(column)).all():
             columns[name] = column.with_levels(seen)
-            notices.append(_unused_levels(column, seen))
+            notices.append(unused_levels(column, seen))
     factors = {name: column.with_levels(seen_in(column)) for name, column in frame.factors.items()}
     return _Selection(Frame(columns, frame.rows, factors), gaps, notices)
 
 
-def _unused_levels(column: Categorical, seen: Flags) -> Notice:
+def unused_levels(column: Categorical, seen: Flags) -> Notice:
+    """The warning for a factor that has rows only at the `seen` levels."""
     lost = [label for label, kept in zip(column.labels, seen, strict=True) if not kept]
     message = f"No row that is used has {quoted(column.name)} at {listed(lost)}."
     if not seen[column.reference] and seen.any():

@@ -136,6 +136,12 @@ def test_zero_weights_drop_rows_and_the_levels_that_only_they_have():
     assert_close(reply, {block: kept[block] for block in ("sample", "fit", "coefficients")})
 
 
+def test_a_level_of_factor_that_only_dropped_rows_have_is_named():
+    reply = linear("y ~ factor(k)", data={"k": [0] + [1, 2] * 5 + [1], "y": [None, *Y[1:]]})
+    assert pluck(reply["coefficients"], "term") == ["(Intercept)", "factor(k)[2]"]
+    assert "unused_level" in warning_codes(reply)
+
+
 def test_a_design_that_spans_a_constant_is_centred():
     cells, usual = linear("y ~ 0 + g + x"), linear("y ~ g + x")
     assert_close(cells["fit"], usual["fit"])
@@ -170,6 +176,8 @@ def test_too_few_clusters_give_null_tests_not_noise():
         ("y ~ x", {"data": {"c": [1] * 12}, "standard_errors": {"cluster": "c"}}, "too_few_rows"),
         ("log(g) ~ x", {}, "outcome_not_numeric"),
         ("y ~ exp(100 * x)", {}, "invalid_value"),
+        ("y ~ x:I(x + x)", {"data": {"x": [1e60 * x for x in X]}}, "invalid_value"),
+        ("y ~ poly(x, 4, raw = T)", {"data": {"x": [1e-50 * x for x in X]}}, "invalid_value"),
         ("y ~ poly(x, 12)", {}, "invalid_value"),
         ("y ~ ns(x, 4)", {"data": {"x": [0] * 7 + [1, 2, 3, 4, 5]}}, "invalid_value"),
         ("y ~ poly(x, 99999999)", {}, "too_much_work"),

@@ -106,6 +106,15 @@ def test_batched_refits_equal_plain_ones_and_fail_when_they_do(family, rows, wid
             )
 
 
+def test_refits_from_sums_by_cluster_equal_those_from_rows():
+    generator = np.random.default_rng(0)
+    x, y = generator.normal(size=(2, 200))
+    clusters, counts = generator.integers(9, size=200), generator.poisson(1, (5, 9)) * 1.0
+    solution = Linear.estimate(model_of({"x": x}, y, np.arange(200), binary=False))
+    by_row = solution.refit(counts[:, clusters])
+    assert solution.refit_clusters(clusters)(counts) == pytest.approx(by_row)
+
+
 def test_lost_levels_are_counted_and_strata_prevent_them():
     request = {"model": "mpg ~ factor(gear)"}
     lossy = linear(**request, bootstrap={"seed": 1, "replicates": 20_000})

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+import numpy as np
+
 from betahat.core.arrays import Flags
 from betahat.core.columns import Categorical, Frame
 from betahat.core.design.design import categories_of, is_categorical
 from betahat.core.design.formula import Formula, formula_of, read_formula
 from betahat.core.design.syntax import Node
 from betahat.core.problems import RefusalError, listed, quoted, suggestion
-from betahat.tables.table import Table
+from betahat.tables.table import Table, unused_levels
 from betahat_schemas.regression.options import StructuredModel
 
 
@@ -72,11 +74,15 @@ def frame_of(
 ) -> Frame:
     """The rows that are complete for every formula, and for the further columns."""
     mentions = [mention for formula in formulas for mention in formula.mentions()]
-    return table.complete(
-        dict.fromkeys([*(name.text for name, as_factor in mentions if not as_factor), *numeric]),
-        dict.fromkeys([*(name.text for name, as_factor in mentions if as_factor), *factors]),
-        keep,
-    )
+    coded = dict.fromkeys(name.text for name, as_factor in mentions if as_factor)
+    plain = (name.text for name, as_factor in mentions if not as_factor)
+    frame = table.complete(dict.fromkeys([*plain, *numeric]), coded | dict.fromkeys(factors), keep)
+    for name in coded:
+        whole, used = table.factor(name), set(frame.factors[name].labels)
+        if len(used) < len(whole.labels):
+            seen = np.array([label in used for label in whole.labels])
+            table.notices.append(unused_levels(whole, seen))
+    return frame
 
 
 def require_numeric_outcome(formula: Formula, frame: Frame, pointer: str = "/model") -> None:

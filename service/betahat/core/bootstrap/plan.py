@@ -37,6 +37,11 @@ class Plan:
             strata[slice(None) if self.clusters is None else self.clusters] = self.strata
         return strata
 
+    def of_units(self) -> "Plan":
+        """The same plan for a statistic that takes counts of units, and not of rows."""
+        strata = None if self.strata is None else self.unit_strata
+        return Plan(self.units, self.replicates, self.seed, strata, np.arange(self.units))
+
     def batches(self) -> Iterator[tuple[np.random.Generator, int]]:
         """The generator and the size of each batch, which depend on the request alone."""
         generator = np.random.default_rng(self.seed)

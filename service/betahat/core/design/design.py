@@ -150,9 +150,9 @@ class Design:
         matrix: Floats = np.empty((self.width, count), dtype=kind)
         matrix[: self.formula.intercept] = 1
         for term, whole, span in zip(self.formula.terms, self.indicated, self.spans, strict=True):
-            block = self._rows(term[0], whole, values)
+            block = self.variable_rows(term[0], whole, values)
             for variable in term[1:]:
-                rows = np.atleast_2d(self._rows(variable, whole, values))
+                rows = np.atleast_2d(self.variable_rows(variable, whole, values))
                 block = (rows[:, None] * block).reshape(len(rows) * len(np.atleast_2d(block)), -1)
             matrix[span.start : span.stop] = block
         return matrix
@@ -164,7 +164,8 @@ class Design:
         bare = (v.text for v in variables.values() if v.kind == "name" and v.text != v.spelling)
         return {name for name in bare if name in variables or name.startswith(openings)}
 
-    def _rows(self, variable: Node, whole: frozenset[str], values: Values) -> Any:
+    def variable_rows(self, variable: Node, whole: frozenset[str], values: Values) -> Any:
+        """One variable's part of a term, where the `whole` factors get a row for every level."""
         name = variable.spelling
         if (factor := self.factors.get(name)) is None:
             return values[name]
@@ -272,5 +273,6 @@ def _checked(variable: Node, values: Floats, frame: Frame) -> Floats:
         )
         refusal.column, refusal.row = name, int(frame.rows[index])
         raise refusal
-    check_magnitude(quoted(variable.spelling), values, name)
+    for row in np.atleast_2d(values):
+        check_magnitude(quoted(variable.spelling), row, name)
     return values

@@ -57,10 +57,10 @@ class _AveragedDesign(Design):
     #: For each such factor, by spelling, the share of each level.
     shares: Mapping[str, Floats] = field(default_factory=dict)
 
-    def _rows(self, variable: Node, whole: frozenset[str], values: Values) -> Any:
+    def variable_rows(self, variable: Node, whole: frozenset[str], values: Values) -> Any:
         name = variable.spelling
         if (mean := self.shares.get(name)) is None:
-            return super()._rows(variable, whole, values)
+            return super().variable_rows(variable, whole, values)
         if name not in whole:
             mean = weighted_sums(mean, self.factors[name].coding.codes.T)
         return np.broadcast_to(mean[:, None], (len(mean), len(values[name])))

@@ -46,13 +46,13 @@ class Surface:
     #: Whether Firth's (1993) penalty, half the log determinant of the information, is added.
     penalised: bool = False
 
-    @property
-    def seconds(self) -> float:
-        """Roughly how long one problem of many takes."""
+    def seconds(self, hessians: int) -> float:
+        """Roughly how long one problem of many takes, if it needs this many Hessians."""
         rank, count = self.signed.shape
-        gradient, hessian = count * (6e-9 + rank * 2e-10), rank**2 * (count * 5e-11 + rank * 3e-10)
-        work: float = 8 * gradient + 30 * hessian if self.penalised else 5 * gradient + hessian
-        return 1e-5 + work
+        gradient = count * (5e-9 + rank * 1.5e-10) + rank**2 * 3e-9
+        hessian = rank**2 * (count * 5e-11 + rank * 1e-10)
+        steps, hessians = (8, 30) if self.penalised else (4, hessians)
+        return float(1e-5 + steps * gradient + hessians * hessian)
 
     @property
     def is_quadratic(self) -> bool:
@@ -133,7 +133,7 @@ class Surface:
     def climb_within(self, start: Floats, fixed: list[Floats]) -> Summit:
         """The maximum for each start, when it may not move along its orthonormal `fixed` rows."""
         rank = len(self.signed)
-        budget.claim(seconds=len(start) * self.seconds / 2)
+        budget.claim(seconds=len(start) * self.seconds(hessians=0))
         parts = [
             self.climb(
                 start[part],

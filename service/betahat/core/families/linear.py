@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import hypot, log, log1p, nan, pi
 from typing import Self
 
 import numpy as np
 
-from betahat.core.arrays import EPSILON, Floats, chunks
+from betahat.core.arrays import EPSILON, Floats, Ints, chunks
+from betahat.core.bootstrap.plan import Statistic
 from betahat.core.families.batched import inverse_roots, solved, weighted_products
 from betahat.core.problems import RefusalError, quoted
 from betahat.core.regression.basis import Basis, decompose
@@ -124,15 +125,30 @@ class Linear(Likelihood):
         return self.model.count * (8e-9 + rank**2 * 5e-11) + rank**3 * 3e-10 + 2e-6
 
     def refit(self, counts: Floats) -> Floats:
+        return self._refit(counts, self._summands, partial(weighted_products, self.basis.vectors))
+
+    def refit_clusters(self, clusters: Ints) -> Statistic | None:
+        """Least squares needs only each cluster's sums, however many rows it has."""
+        count, vectors = int(clusters.max()) + 1, self.basis.vectors
+        if count * len(vectors) ** 2 > 2**23 or count > len(clusters) / 4:
+            return None
+        order = np.argsort(clusters, kind="stable")
+        ends = np.bincount(clusters).cumsum()[:-1]
+        parts = np.split(vectors.take(order, axis=1), ends, axis=1)
+        products = np.array([part @ part.T for part in parts])
+        summands = np.array([np.bincount(clusters, row) for row in self._summands])
+        return lambda counts: self._refit(counts, summands, lambda c: np.tensordot(c, products, 1))
+
+    def _refit(self, counts: Floats, summands: Floats, products: Statistic) -> Floats:
         rank = self.basis.rank
         results = np.empty((len(counts), rank + 1))
         for part in chunks(len(counts), 2**21 // rank**2):
-            sums = counts[part] @ self._summands.T
-            roots, singular = inverse_roots(weighted_products(self.basis.vectors, counts[part]))
+            sums = counts[part] @ summands.T
+            roots, singular = inverse_roots(products(counts[part]))
             steps = solved(roots, sums[:, :rank])
             squares, total, outcome, weight = sums[:, rank:].T
             spread = total if self.constant is None else total - outcome**2 / weight
-            unexplained = squares - np.einsum("bi,bi->b", steps, sums[:, :rank])
+            unexplained = squares - np.vecdot(steps, sums[:, :rank])
             r_squared = np.clip(1 - unexplained / spread, 0, 1) * (self.explained > 0)
             results[part, :rank] = self.coordinates + steps
             results[part, rank] = np.where(spread > 1e-12 * total, r_squared, nan)

@@ -42,7 +42,7 @@ class Logistic(Likelihood):
         signed, scale = basis.vectors * (signs / weight**0.5), weight**-0.5
         for round_ in range(_ROUNDS):
             surface = Surface(signed, cls.penalised)
-            budget.claim(seconds=3 * surface.seconds)
+            budget.claim(seconds=surface.seconds(hessians=6))
             steps, tolerance = (200, 1e-9) if cls.penalised else (25, 1e-7)
             summit = surface.climb(point[None], _by_margin(signed, tolerance), most_steps=steps)
             iterations += summit.iterations
@@ -123,7 +123,7 @@ class Logistic(Likelihood):
 
     @property
     def refit_seconds(self) -> float:
-        return self.surface.seconds
+        return self.surface.seconds(hessians=1)
 
     def refit(self, counts: Floats) -> Floats:
         return self._climbed("counts", counts)

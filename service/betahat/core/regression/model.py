@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from betahat.core.arrays import Floats, Ints
-from betahat.core.columns import Frame
+from betahat.core.columns import Frame, check_magnitude
 from betahat.core.design.design import Design, Values, learn
 from betahat.core.design.formula import Formula
-from betahat.core.problems import RefusalError
+from betahat.core.problems import RefusalError, quoted
 from betahat.core.regression.basis import Basis, decompose
 
 
@@ -59,7 +59,13 @@ class Model:
         cls.require_rows(len(rows))
         design, values = learn(formula, rows.frame)
         outcome = values[formula.outcome.spelling] if rows.events is None else rows.events
-        return cls(design, rows, design.assemble(values, len(rows)), outcome, errors, values)
+        columns = design.assemble(values, len(rows))
+        for term, name, span in zip(formula.terms, design.term_names, design.spans, strict=True):
+            if len(term) > 1:
+                check_magnitude(
+                    f"The product {quoted(name)}", columns[span.start : span.stop], None
+                )
+        return cls(design, rows, columns, outcome, errors, values)
 
     @staticmethod
     def require_rows(count: int) -> None:

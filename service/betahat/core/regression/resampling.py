@@ -17,11 +17,15 @@ def bootstrap(solution: Likelihood, plan: Plan, method: str, level: float) -> Su
     """An entry for each coefficient, then one for each of the family's further statistics."""
     rank, further = solution.basis.rank, solution.further_statistics
     names = [*solution.model.design.names, *further]
-    refit = solution.refit_seconds
-    each = refit if method == "case" or not isinstance(solution, Linear) else plan.count * 1e-8
+    refit, seconds = solution.refit, solution.refit_seconds
+    clusters = plan.clusters if method == "case" else None
+    if clusters is not None and (quicker := solution.refit_clusters(clusters)):
+        seconds = seconds * plan.units / plan.count + rank**3 * 3e-10
+        refit, plan = quicker, plan.of_units()
+    each = seconds if method == "case" or not isinstance(solution, Linear) else plan.count * 1e-8
     budget.claim(
         seconds=plan.replicates * (each + len(names) * 5e-8)
-        + min(plan.units, JACKKNIFE_GROUPS) * refit,
+        + min(plan.units, JACKKNIFE_GROUPS) * seconds,
         memory=plan.replicates * len(names) * 16,
         pointer="/bootstrap/replicates",
     )
@@ -32,7 +36,7 @@ def bootstrap(solution: Likelihood, plan: Plan, method: str, level: float) -> Su
         return np.hstack([solution.coefficients.values + changes, results[:, rank:]])
 
     def refitted(counts: Floats) -> Floats:
-        return reported(solution.refit(counts))
+        return reported(refit(counts))
 
     draws = None
     if method != "case":

@@ -1,7 +1,7 @@
 """A model at its estimates. A family is a subclass, which supplies a few primitives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from betahat.core.arrays import Floats
+from betahat.core.arrays import Floats, Ints
 from betahat.core.estimates import Estimates
 from betahat.core.regression.basis import Basis
 from betahat.core.regression.fit import Fit
@@ -172,6 +172,10 @@ class Likelihood(Solution):
 
         Statistics that the family bootstraps besides the coefficients follow the coordinates.
         """
+
+    def refit_clusters(self, clusters: Ints) -> Callable[[Floats], Floats] | None:
+        """`refit` for counts of whole clusters, if the family has a quicker way for them."""
+        return None
 
     @abstractmethod
     def simulate(self, generator: np.random.Generator, size: int) -> Floats:
