@@ -2,7 +2,15 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, StrictBool, StrictFloat, StrictInt, StrictStr, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    model_validator,
+)
 
 from betahat_schemas.base import Block, Integers, R_co, Request, Spec
 
@@ -114,6 +122,13 @@ class FileOptions(Request):
     )
 
 
+def _no_flag(row: object) -> object:
+    """A mask of true and false would otherwise pass for rows 1 and 0."""
+    if isinstance(row, bool):
+        raise ValueError("Give the numbers of the rows to leave out, not true or false for each")
+    return row
+
+
 class DataSpec(Spec[R_co]):
     """A request that comes with data."""
 
@@ -121,7 +136,7 @@ class DataSpec(Spec[R_co]):
     needs_data: ClassVar[bool] = True
 
     variables: dict[str, Variable] = Field({}, description="Declarations, by column name.")
-    exclude_rows: list[Annotated[int, Field(ge=0)]] = Field(
+    exclude_rows: list[Annotated[int, Field(ge=0), BeforeValidator(_no_flag)]] = Field(
         [], description="Rows to leave out, numbered from 0."
     )
     file: FileOptions | None = Field(None, description="How to read an uploaded file.")

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 from scipy.linalg import lapack
 
-from betahat.core.arrays import Floats
+from betahat.core.arrays import Flags, Floats
 
 
 def t_p_value(statistic: Any, df: Any, alternative: str = "two_sided") -> Any:
@@ -82,21 +82,25 @@ class Estimates:
     def whitened(self) -> Floats:
         """Uncorrelated unit-variance forms of the values, each adjusted for those before it.
 
-        All are NaN if the covariance is singular.
+        They are NaN from the first one at which the covariance is singular.
         """
-        count, width = self.factor.shape
         errors = self.std_errors
-        if 0 < count <= width and (errors > 0).all():
-            root = lapack.dgeqrf((self.factor / errors[:, None]).T)[0][:count]
-            if np.abs(root.diagonal()).min() > 1e-11:
-                whitened: Floats = lapack.dtrtrs(root, self.values / errors, trans=1)[0]
-                return whitened
-        return np.full(count, nan)
+        whitened = np.full(len(errors), nan)
+        if count := min(_leading(errors > 0), self.factor.shape[1]):
+            root = lapack.dgeqrf((self.factor[:count] / errors[:count, None]).T)[0]
+            if count := _leading(np.abs(root.diagonal()) > 1e-11):
+                scores = self.values[:count] / errors[:count]
+                whitened[:count] = lapack.dtrtrs(root[:count, :count], scores, trans=1)[0]
+        return whitened
 
-    def test_jointly(self, given: int = 0) -> JointTest:
-        """The Wald test that the values are all zero, adjusted for the first `given` of them."""
-        tested = self.whitened()[given:]
+    def test_jointly(self) -> JointTest:
+        """The Wald test that the values are all zero."""
+        tested = self.whitened()
         return joint_test(float(tested @ tested), len(tested), self.df)
+
+
+def _leading(flags: Flags) -> int:
+    return len(flags) if flags.all() else int(flags.argmin())
 
 
 def joint_test(chi_squared: float, count: int, df: float) -> JointTest:

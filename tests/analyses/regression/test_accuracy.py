@@ -158,6 +158,8 @@ def test_too_few_clusters_give_null_tests_not_noise():
     reply = linear("y ~ poly(x, 3)", standard_errors={"cluster": "g"})
     assert reply["fit"]["f_statistic"] is None
     assert reply["coefficients"][1]["df"] == 2
+    ordered = linear("y ~ x + I(x^2) + I(x^3)", standard_errors={"cluster": "g"}, sum_of_squares=1)
+    assert [p is None for p in pluck(ordered["terms"], "p_value")] == [True, False, False]
     fixed = linear("y ~ g", standard_errors={"cluster": "g"})
     assert set(pluck(fixed["coefficients"], "p_value")) == {None}
     assert "undefined" in warning_codes(reply) & warning_codes(fixed)
@@ -174,6 +176,7 @@ def test_too_few_clusters_give_null_tests_not_noise():
         ("y ~ x", {"weights": "g"}, "invalid_value"),
         ("y ~ x", {"weights": "w"}, "unknown_column"),
         ("y ~ x", {"data": {"c": [1] * 12}, "standard_errors": {"cluster": "c"}}, "too_few_rows"),
+        ("y ~ x", {"exclude_rows": [False] * 11 + [True]}, "invalid_request"),
         ("log(g) ~ x", {}, "outcome_not_numeric"),
         ("y ~ exp(100 * x)", {}, "invalid_value"),
         ("y ~ x:I(x + x)", {"data": {"x": [1e60 * x for x in X]}}, "invalid_value"),

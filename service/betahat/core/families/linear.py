@@ -136,7 +136,7 @@ class Linear(Likelihood):
         ends = np.bincount(clusters).cumsum()[:-1]
         parts = np.split(vectors.take(order, axis=1), ends, axis=1)
         products = np.array([part @ part.T for part in parts])
-        summands = np.array([np.bincount(clusters, row) for row in self._summands])
+        summands = np.array([np.bincount(clusters, row) for row in self._summands], float)
         return lambda counts: self._refit(counts, summands, lambda c: np.tensordot(c, products, 1))
 
     def _refit(self, counts: Floats, summands: Floats, products: Statistic) -> Floats:

@@ -25,16 +25,21 @@ class Test:
     p_value: float
 
 
-def tested(solution: Likelihood, hypotheses: Sequence[Hypothesis]) -> list[Test]:
-    """Each hypothesis's test."""
-    tests = []
+def tested(
+    solution: Likelihood, hypotheses: Sequence[Hypothesis], nested: bool = False
+) -> list[Test]:
+    """Each hypothesis's test. If `nested`, the directions of each begin those of the first."""
+    tests, whitened = [], None
     for hypothesis, change in zip(hypotheses, solution.changes(hypotheses), strict=True):
         count = len(hypothesis.directions) - hypothesis.given
         if solution.model.errors == "classical":
             scaled = change / solution.dispersion if solution.dispersion else nan
             test = joint_test(scaled, count, solution.df)
         else:
-            test = solution.along(hypothesis.directions).test_jointly(hypothesis.given)
+            if whitened is None or not nested:
+                whitened = solution.along(hypothesis.directions).whitened()
+            own = whitened[hypothesis.given : len(hypothesis.directions)]
+            test = joint_test(float(own @ own), count, solution.df)
         tests.append(Test(count, change, test.statistic, test.p_value))
     return tests
 

@@ -33,7 +33,7 @@ def linear_report(solution: Linear, level: float, sum_of_squares: int, with_case
     model, influence, moments = solution.model, Influence(solution), Moments.of(solution)
     (overall,) = tested(solution, [whole_model(solution)])
     coded = with_sum_codes(solution) if sum_of_squares == 3 else solution
-    tests = tested(coded, term_hypotheses(coded, sum_of_squares))
+    tests = tested(coded, term_hypotheses(coded, sum_of_squares), nested=sum_of_squares == 1)
     terms = term_columns(solution, tests)
     sums = np.array([test.change if test.df else nan for test in tests])
     shares = {"eta_squared": sums / solution.total}

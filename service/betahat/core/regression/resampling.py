@@ -8,7 +8,7 @@ import numpy as np
 from betahat.core import budget
 from betahat.core.arrays import Floats
 from betahat.core.bootstrap.intervals import Summary, summarise
-from betahat.core.bootstrap.plan import JACKKNIFE_GROUPS, Plan
+from betahat.core.bootstrap.plan import JACKKNIFE_GROUPS, Plan, Statistic
 from betahat.core.families.linear import Linear
 from betahat.core.regression.solution import Likelihood
 
@@ -17,7 +17,8 @@ def bootstrap(solution: Likelihood, plan: Plan, method: str, level: float) -> Su
     """An entry for each coefficient, then one for each of the family's further statistics."""
     rank, further = solution.basis.rank, solution.further_statistics
     names = [*solution.model.design.names, *further]
-    refit, seconds = solution.refit, solution.refit_seconds
+    refit: Statistic = solution.refit
+    seconds = solution.refit_seconds
     clusters = plan.clusters if method == "case" else None
     if clusters is not None and (quicker := solution.refit_clusters(clusters)):
         seconds = seconds * plan.units / plan.count + rank**3 * 3e-10
