@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from betahat.core.regression.hypotheses import complement, tested
+from betahat.core.regression.hypotheses import complement, hypothesis_tests
 from betahat.core.regression.solution import Hypothesis, Likelihood
 
 
@@ -22,7 +22,7 @@ def step(before: Likelihood, after: Likelihood) -> dict[str, Any]:
     """The test of the larger model against the smaller. A step down has negative `df`."""
     smaller, larger = sorted((before, after), key=lambda solution: solution.basis.rank)
     hypothesis = reduction(larger, smaller)
-    (test,) = (None,) if hypothesis is None else tested(larger, [hypothesis])
+    (test,) = (None,) if hypothesis is None else hypothesis_tests(larger, [hypothesis])
     df = after.basis.rank - before.basis.rank
     change = before.deviance - after.deviance if test is None else np.sign(df) * test.change
     return {

@@ -6,7 +6,7 @@ from typing import Any
 
 from betahat.core import budget
 from betahat.core.problems import RefusalError
-from betahat.core.regression.hypotheses import Test, tested, zero_columns
+from betahat.core.regression.hypotheses import Test, hypothesis_tests, zero_columns
 from betahat.core.regression.model import Model
 from betahat.core.regression.solution import Likelihood
 
@@ -128,7 +128,9 @@ class _Search:
     ) -> list[_Move]:
         """Each mover judged by its test in the model that has it."""
         spans = dict(zip(terms, larger.model.design.spans, strict=True))
-        tests = tested(larger, [zero_columns(larger.basis, spans[term]) for term in movers])
+        tests = hypothesis_tests(
+            larger, [zero_columns(larger.basis, spans[term]) for term in movers]
+        )
         penalty, sign = larger.penalty(self.rule.criterion), -1 if adds else 1
         return [
             _Move(

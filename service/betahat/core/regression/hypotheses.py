@@ -25,7 +25,7 @@ class Test:
     p_value: float
 
 
-def tested(
+def hypothesis_tests(
     solution: Likelihood, hypotheses: Sequence[Hypothesis], nested: bool = False
 ) -> list[Test]:
     """Each hypothesis's test. If `nested`, the directions of each begin those of the first."""

@@ -17,8 +17,8 @@ from betahat.core.problems import Notice
 from betahat.core.regression.effect_sizes import r_squared_interval, standardized
 from betahat.core.regression.hypotheses import (
     Test,
+    hypothesis_tests,
     term_hypotheses,
-    tested,
     whole_model,
     with_sum_codes,
 )
@@ -31,9 +31,11 @@ _BEYOND = 2 * float(special.ndtr(-FAR))
 def linear_report(solution: Linear, level: float, sum_of_squares: int, with_cases: bool) -> Report:
     """`coefficients`, `fit`, `terms`, `diagnostics` and `cases`."""
     model, influence, moments = solution.model, Influence(solution), Moments.of(solution)
-    (overall,) = tested(solution, [whole_model(solution)])
+    (overall,) = hypothesis_tests(solution, [whole_model(solution)])
     coded = with_sum_codes(solution) if sum_of_squares == 3 else solution
-    tests = tested(coded, term_hypotheses(coded, sum_of_squares), nested=sum_of_squares == 1)
+    tests = hypothesis_tests(
+        coded, term_hypotheses(coded, sum_of_squares), nested=sum_of_squares == 1
+    )
     terms = term_columns(solution, tests)
     sums = np.array([test.change if test.df else nan for test in tests])
     shares = {"eta_squared": sums / solution.total}
