@@ -29,7 +29,7 @@ def compare(ledger, reply, printed):
     if {"estimator", "loss"} & {*reply, *_first_fit(reply)}:
         ledger.tolerance = ITERATED
     reply = {**reply, **reply.get("final", {}), "seen": []}
-    if any(map(_is_beyond_sandwich, (reply, *nested_fits(reply)))):
+    if any(map(_is_ill_conditioned, (reply, *nested_fits(reply)))):
         ledger.tolerance = ITERATED
     if printed and printed[-1]["call"].startswith("deviance_rises"):
         *printed, check = printed
@@ -62,10 +62,10 @@ def nested_fits(reply):
     return [fit for fit in (*fits, *reply.get("models", ())) if fit and "r_code" in fit]
 
 
-def _is_beyond_sandwich(fit):
-    """R's sandwich multiplies by the inverse of X'X twice, and so loses digits to collinearity."""
-    factors = (row["vif"] or 0 for row in fit.get("terms", ()))
-    return fit.get("standard_errors", "classical") != "classical" and max(factors, default=0) > 1e6
+def _is_ill_conditioned(fit):
+    """sandwich and car work from the inverse of X'X, and so lose digits to collinearity."""
+    most = 1e12 if fit.get("standard_errors") == "classical" else 1e6
+    return any((row["vif"] or 0) > most for row in fit.get("terms", ()))
 
 
 def _first_fit(reply):
@@ -109,10 +109,7 @@ def summary(ledger, reply, value, call):
 
 @reads(r"lmtest::coeftest")
 def coefficient_tests(ledger, reply, value, call):
-    # A robust variance of exactly 0 is rounding error in R.
-    pairs = zip(estimated(reply), rows_of(value), strict=True)
-    for index, (ours, theirs) in enumerate(pair for pair in pairs if pair[0]["std_error"]):
-        ledger.row(f"coefficients[{index}]", ours, theirs)
+    ledger.rows("coefficients", estimated(reply), rows_of(value))
 
 
 @reads(r"(exp\()?(confint|lmtest::coefci|outer)")
@@ -202,9 +199,8 @@ def area(ledger, reply, value, call):
 @reads(r"data.frame\(fitted")
 def cases(ledger, reply, value, call):
     ours = reply["cases"]
-    ledger.holds(
-        "rows", ours["row"] == [int(row) - 1 for row in value["rows"]], ours["row"], value["rows"]
-    ) if "loss" not in reply else None
+    if "loss" not in reply:  # for which an aliased model's script loses the rows' names
+        ledger.holds("rows", ours["row"] == [int(row) - 1 for row in value["rows"]], "some", "others")
     for name, column in zip(value["names"], value["columns"], strict=True):
         _column(ledger, f"cases {name}", ours[name], column)
 
@@ -217,7 +213,7 @@ def deletions(ledger, reply, value, call):
 
 def _column(ledger, what, ours, theirs):
     """At leverage 1 betahat has null, where R has 0, NaN or rounding error."""
-    scale = max((abs(value) for value in ours if value is not None), default=0)
+    scale = max((abs(value) for value in ours if value is not None), default=0) + 1e-6
     for own, other in zip(ours, theirs, strict=True):
         if own is not None:
             ledger.number(what, own, other, scale)

@@ -6,6 +6,7 @@ from math import isnan
 
 import numpy as np
 
+from betahat.core import budget
 from betahat.core.columns import Categorical, Level, Numeric, label_of
 from betahat.present.r_code.syntax import RESERVED, combined, literal, vector
 from betahat.tables.column_types import as_number
@@ -38,6 +39,7 @@ def categories(column: Categorical, table: Table, is_listed: bool) -> str:
     whole, _ = table.reader.column(column.name, table.column(column.name).type != "categorical")
     assert isinstance(whole, Categorical)
     cells = _cells(table.reader.untyped(column.name)[0])
+    budget.claim(seconds=len(cells.values) * 5e-6)
     seen = np.full(len(cells.values), -2)
     seen[cells.codes] = whole.codes
     spelt = [

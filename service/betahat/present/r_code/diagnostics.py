@@ -20,7 +20,8 @@ def linear(fitting: Fitting, reply: LinearFit) -> Lines:
         root = f"sqrt(d${fitting.weights}) * " if fitting.weights else ""
         yield "# lmtest allows for neither weights nor aliasing, so it gets an equivalent fit."
         yield DESIGN
-        yield f"scaled <- lm({root}model.response(fit$model) ~ 0 + I({root}design))"
+        yield "basis <- qr.Q(fit$qr)[, seq_len(fit$rank)]"
+        yield f"scaled <- lm({root}model.response(fit$model) ~ 0 + basis)"
     if is_plain and checks.linearity.df == 2:
         yield "lmtest::resettest(fit)"
     elif apa.known(checks.linearity.p_value):

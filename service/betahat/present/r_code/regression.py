@@ -95,7 +95,7 @@ null <- -2 * sum(dbinom(y, 1, {null}, log = TRUE))
 gain <- null - deviance(fit)
 c({figures}, nagelkerke = expm1(-gain / length(y)) / expm1(-null / length(y)), \
 tjur = mean(p[y == 1]) - mean(p[y == 0]))
-called <- p >= {literal(reply.classification.threshold)}
+called <- round(p, 9) >= {literal(reply.classification.threshold)}
 c(accuracy = mean(called == y), sensitivity = mean(called[y == 1]), \
 specificity = mean(!called[y == 0]), brier = mean((y - p)^2))
 pROC::ci.auc(y, p, conf.level = {level}, direction = "<", quiet = TRUE)

@@ -33,7 +33,7 @@ def means(spec: object, reply: MarginalMeansReply, fitted: Fitted) -> Text:
     if fitted.is_logistic:
         what = f"Marginal probabilities that {reply.scale} was {label(reply.event or '')}"
     listed = zip(rows[: prose.MOST_DESCRIBED], strings, strict=False)
-    methods = dict.fromkeys(prose.ADJUSTMENTS[r.adjust] for r in contrasts if r.adjust != "none")
+    methods = dict.fromkeys(prose.ADJUSTMENTS[r.adjust] for r in contrasts if r.p_adjusted != r.p_value and apa.known(r.p_value))
     sentences = [
         f"{what} were estimated by {listing([*reply.of, *reply.by])}{_held(reply, fitted)}.",
         "; ".join(f"for {_point(row.at, fitted)}, {s}" for row, s in listed).replace("f", "F", 1)
@@ -83,6 +83,7 @@ def slopes(spec: object, reply: SlopesReply, source: SlopeSource) -> Text:
         for row in rows
     ]
     keys = [_key(row.term, row.at) for row in rows]
+    titles = [f"{row.term}{' for ' * bool(row.at)}{_point(row.at, fitted)}" for row in rows]
     shown = prose.clearest(range(len(rows)), [row.p_value for row in rows])
     by = f" by {listing(reply.by)}" if reply.by else ""
     sentences = [
@@ -110,7 +111,7 @@ def slopes(spec: object, reply: SlopesReply, source: SlopeSource) -> Text:
         prose.caution((rows[index].p_value for index in shown), level),
     ]
     return Text(
-        apa="; ".join(f"{keys[index]}: {strings[index]}" for index in shown),
+        apa="; ".join(f"{titles[index]}: {strings[index]}" for index in shown),
         terms=dict(zip(keys, strings, strict=True)),
         summary=prose.paragraph(sentences),
     )

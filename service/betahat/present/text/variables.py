@@ -17,6 +17,7 @@ from betahat.present.text.prose import label, listing
 
 #: The natural logarithm of each logarithm's base.
 _BASES = {"log": 1.0, "log2": log(2), "log10": log(10)}
+_PLURALS = {"at its mean": "at their means", "at its lowest": "at their lowest"}
 
 
 @dataclass(frozen=True)
@@ -129,8 +130,8 @@ def at_zero(variables: Sequence[Node], design: Design, frame: Frame, given: Sequ
             states.setdefault(state, {})[name] = None
     clauses = [*given]
     for state, names in states.items():
-        verb = "was" if len(names) == 1 else "were each"
-        clauses.append(f"{listing(list(names))} {verb} {state}".replace("were each 0", "were 0"))
+        verb = f"was {state}" if len(names) == 1 else f"were {_PLURALS.get(state, state)}"
+        clauses.append(f"{listing(list(names))} {verb}")
     where = f" where {listing(clauses)}" if clauses else ""
     return where + (f", averaged over {listing(averaged)}" if averaged else "")
 
