@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 
 from tests.crosscheck.agreement import Ledger
-from tests.crosscheck.readers import compare, nested_fits, script_of
+from tests.crosscheck.comparison import compare, nested_fits, script_of
 from tests.crosscheck.requests import KINDS, answered
 from tests.crosscheck.scripts import lacking, run_scripts
 

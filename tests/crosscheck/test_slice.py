@@ -4,7 +4,7 @@ import pytest
 
 from tests.crosscheck.__main__ import crosscheck
 from tests.crosscheck.agreement import Ledger
-from tests.crosscheck.readers import compare
+from tests.crosscheck.comparison import compare
 from tests.crosscheck.scripts import lacking, run_scripts
 from tests.support import call, dataset
 

@@ -7,7 +7,7 @@ import pytest
 
 from betahat.present.r_code.syntax import Names, literal, positions, script
 from tests.crosscheck.agreement import Ledger
-from tests.crosscheck.readers import compare
+from tests.crosscheck.comparison import compare
 from tests.crosscheck.scripts import lacking, run_scripts
 from tests.support import call, dataset
 from tests.uploads import upload

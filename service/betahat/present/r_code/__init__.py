@@ -1,7 +1,7 @@
 """The `r_code` block: a script that reproduces a result from the data frame `data`.
 
-A script prints only what the reply has, so it runs to its end wherever the request succeeded. What
-it works out by hand goes by the reply's names. `make crosscheck` runs these scripts.
+A script leaves out what is null in the reply, since R would stop there. What it works out by hand
+goes by the reply's names. `make crosscheck` runs these scripts.
 """
 
 from collections.abc import Callable, Mapping

@@ -62,7 +62,8 @@ def selection(
     fitting = Fitting(spec, table, final)
     yield from fitting.preparation([scope])
     if obstacle := _obstacle(fitting, reply, scope):
-        yield f"# R cannot repeat the search, {obstacle}. This is the model that it chose."
+        yield f"# R cannot repeat the search, {obstacle}."
+        yield "# This is the model that it chose."
     else:
         terms = formulas.terms(scope.formula, fitting.names)
         kept = [t for i, t in enumerate(terms) if {i, *scope.formula.relatives[i]} & set(keep)]
@@ -85,7 +86,7 @@ def _obstacle(fitting: Fitting, reply: LinearSelection | LogisticSelection, scop
     if fitting.is_penalised or (reply.criterion == "p_value" and fitting.errors != "classical"):
         return "which used tests that drop1() lacks"
     if any(scope.indicated) or not scope.formula.intercept:
-        return "since it would recode or drop terms that lack their margins"
+        return "since step() would recode terms that lack their margins"
     if any(warning.code == "terms_skipped" for warning in reply.warnings):
         return "which passed over models that cannot be fitted"
     return ""

@@ -22,7 +22,7 @@ def plan(spec: Any, reply: PowerReply, table: Table, source: object) -> Lines:
     n, effect = literal(reply.n), literal(reply.effect_size)
     figures = f"power = power({n}, {effect})"
     if reply.solved_for == "effect_size":
-        ends = f"sort(c(0, {1.001 * reply.effect_size:.6g}))"
+        ends = f"sort(c(0, {(1 + 1e-7) * reply.effect_size:.9g}))"
         yield f"gap <- function(effect) power({n}, effect) - {literal(spec.power)}"
         figures = f"effect_size = uniroot(gap, {ends}, tol = 1e-12)$root"
     elif reply.solved_for == "n":

@@ -30,6 +30,7 @@ def describe(spec: object, reply: DescribeReply, source: object) -> Text:
         *_screening(entries, reply.numeric),
     ]
     headline = "; ".join(f"{_name(entry)}: {terms[_name(entry)]}" for entry in shown)
+    headline = headline or f"N = {reply.sample.n_used}"
     return Text(apa=headline, terms=terms, summary=prose.paragraph(sentences))
 
 

@@ -33,7 +33,11 @@ def means(spec: object, reply: MarginalMeansReply, fitted: Fitted) -> Text:
     if fitted.is_logistic:
         what = f"Marginal probabilities that {reply.scale} was {label(reply.event or '')}"
     listed = zip(rows[: prose.MOST_DESCRIBED], strings, strict=False)
-    methods = dict.fromkeys(prose.ADJUSTMENTS[r.adjust] for r in contrasts if r.p_adjusted != r.p_value and apa.known(r.p_value))
+    methods = dict.fromkeys(
+        prose.ADJUSTMENTS[r.adjust]
+        for r in contrasts
+        if r.p_adjusted != r.p_value and apa.known(r.p_value)
+    )
     sentences = [
         f"{what} were estimated by {listing([*reply.of, *reply.by])}{_held(reply, fitted)}.",
         "; ".join(f"for {_point(row.at, fitted)}, {s}" for row, s in listed).replace("f", "F", 1)

@@ -44,7 +44,7 @@ def label(level: str) -> str:
 
 def amount(value: float) -> str:
     """A number that the caller chose, as it was typed."""
-    return f"{value:z.6g}"
+    return f"{value:z.12g}"
 
 
 def date(days: float) -> str:

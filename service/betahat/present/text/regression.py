@@ -40,10 +40,9 @@ def linear(spec: object, reply: LinearFit, solution: Solution) -> Text:
         statistics.bounded_estimate("R²", fit.r_squared, *limits),
         statistics.joint_test(fit.f_statistic, fit.p_value, fit.df_model, solution.df),
     )
-    kind = "simple" if fit.df_model == 1 else "multiple" if len(reply.inputs) > 1 else ""
-    kind = " ".join(filter(None, ["weighted" * (reply.weights is not None), kind, "linear"]))
+    kind = "simple " if fit.df_model == 1 else "multiple " if len(reply.inputs) > 1 else ""
     opening = [
-        f"A {kind} regression predicted {reply.outcome} {_from(reply)}.",
+        f"A {kind}linear regression predicted {reply.outcome} {_from(reply)}.",
         *_method(reply, solution),
         _variance_explained(reply, headline),
     ]
