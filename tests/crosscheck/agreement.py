@@ -65,7 +65,8 @@ class Ledger:
         shared = [name for name in theirs if name in ours and not isinstance(ours[name], str)]
         if not shared:
             self.differences.append(f"{what}: R's {list(theirs)} are none of betahat's fields")
-        if ours.get("std_error") == 0:  # which is rounding error in R, and gives it a false test
+        # A standard error of 0 is rounding error in R, which makes a false test of it.
+        if ours.get("std_error") == 0 and "estimate" in shared:
             self.number(f"{what} estimate", ours["estimate"], theirs["estimate"])
             return
         for name in shared:
