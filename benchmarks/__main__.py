@@ -87,7 +87,9 @@ def memory_row(job, request):
     with peer_server() as server, caller(server, route(peer), request) as call:
         theirs = peak_memory(server, call)
     cells = (f"{used:,.0f} MiB", peer.label, f"{theirs:,.0f} MiB")
-    return row("its peak memory", *cells, ratio(theirs / used), against(theirs / used, 2))
+    return row(
+        "its peak memory", *cells, ratio(theirs / used), against(theirs / used, job.memory_goal)
+    )
 
 
 def over_http(server, path, request):
@@ -116,7 +118,10 @@ def ratio(value):
 
 
 def against(value, goal):
-    return "" if goal is None else f"{goal:,g}x" if value >= goal else f"**{goal:,g}x, missed**"
+    if goal is None:
+        return ""
+    wanted = f"{round(goal, 2):,g}x"
+    return wanted if value >= goal else f"**{wanted}, missed**"
 
 
 def row(*cells):

@@ -88,6 +88,7 @@ class Job:
     atol: float = 0
     #: Whether to measure peak memory too, against the first peer.
     memory: bool = False
+    memory_goal: float | None = None
     #: Times another interface than raw HTTP: from the request and URL to a call giving the reply.
     through: Callable[[Request, str], Callable[[], dict]] | None = None
     #: Run only by `make bench ARGS=--all`.

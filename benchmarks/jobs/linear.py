@@ -40,8 +40,8 @@ def untuned(name, model, peer=None, sizes=(2_000, 50_000, 500_000), **spec):
 
 JOBS = [
     tuned(300, 5, 15, R("R lm, car, lmtest", "regression.R", "linear")),
-    tuned(100_000, 20, 4, memory=True),
-    tuned(1_000_000, 10, 4, memory=True),
+    tuned(100_000, 20, 4, memory=True, memory_goal=2),
+    tuned(1_000_000, 10, 4, memory=True, memory_goal=2),
     tuned(5_000, 300, 2),
     Job(
         "BCa, 1,000 × 10, 10,000 resamples",

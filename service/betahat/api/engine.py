@@ -26,6 +26,9 @@ def _warm() -> None:
         # An analysis that is broken should fail its own requests, and not keep the service down.
         with contextlib.suppress(Exception):
             answer(path, json.dumps(spec.example).encode())
+    # Once glibc has freed a block of this size, it keeps smaller ones for reuse. Otherwise every
+    # batch of a bootstrap would take its temporaries from the kernel, page by page.
+    bytes(7 * 2**20)
     # Collections would otherwise write to every object, and so copy pages that workers can share.
     gc.collect()
     gc.freeze()
