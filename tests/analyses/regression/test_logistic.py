@@ -201,3 +201,10 @@ def test_wide_models_agree_with_refits():
         assert reply["terms"][j - 1]["statistic"] == pytest.approx(least_deviance(rest, y) - full)
         held = least_deviance(rest, y, reply["coefficients"][j]["ci_upper"] * X[:, j])
         assert held - full == pytest.approx(CUTOFF, abs=1e-5)
+
+
+def test_groups_with_the_same_rate_share_one_point_of_the_roc_curve():
+    counts = {"a": (1, 2), "b": (7, 14), "c": (13, 26), "d": (5, 2), "e": (1, 9)}
+    rows = [(g, y) for g, (ones, zeros) in counts.items() for y in [1] * ones + [0] * zeros]
+    reply = call("regression/logistic", data=[{"g": g, "y": y} for g, y in rows], model="y ~ g")
+    assert len(reply["classification"]["roc"]["threshold"]) == 4

@@ -31,7 +31,8 @@ class Ranking:
     def of(cls, outcome: Floats, predictor: Floats) -> Self:
         order = np.argsort(predictor)
         ordered = predictor[order]
-        starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+        ranked = ordered.round(9)  # two groups with one rate tie, whatever their last digits
+        starts = np.flatnonzero(np.append(True, ranked[1:] != ranked[:-1]))
         events = np.add.reduceat(outcome[order], starts)
         return cls(ordered[starts], events, np.diff(starts, append=len(order)) - events)
 
