@@ -51,7 +51,7 @@ def nested_fits(reply):
 
 
 def _is_ill_conditioned(fit):
-    """sandwich and car work from the inverse of X'X, and so lose digits to collinearity."""
+    """sandwich and car work from the inverse of X'X, which loses digits."""
     most = 1e12 if fit.get("standard_errors") == "classical" else 1e6
     return any((row["vif"] or 0) > most for row in fit.get("terms", ()))
 

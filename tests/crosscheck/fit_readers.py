@@ -165,10 +165,12 @@ def accelerated(ledger, reply, value, call):
     (resampled,) = earlier(reply, resamples)
     for row in rows_of(value):
         index = int(row["index"]) - 1
+        entry, draws = _entries(reply)[index], resampled["t"]["columns"][index]
+        if np.isclose(np.array(draws, dtype=float), entry["estimate"], 1e-6, 1e-9).mean() > 0.02:
+            ledger.agreed["are not compared: boot does not split ties with the estimate"] += 2
+            continue
         limits = {("bca", end): row[f"bca_{end}"] for end in ("lower", "upper")}
-        ledger.resamples(
-            f"bootstrap[{index}]", _entries(reply)[index], resampled["t"]["columns"][index], limits
-        )
+        ledger.resamples(f"bootstrap[{index}]", entry, draws, limits)
 
 
 def _entries(reply):

@@ -73,6 +73,9 @@ def contrasts(ledger, reply, value, call):
     theirs = _estimable(value)
     if ours[0]["adjust"] in ("holm", "fdr"):  # emmeans gives these Bonferroni's intervals
         theirs = [without(row, "ci_lower", "ci_upper") for row in theirs]
+    if ours[0]["adjust"] == "bonferroni" and any(row["estimate"] is None for row in ours):
+        ledger.agreed["are not compared: emmeans counts unestimable contrasts"] += 3 * len(theirs)
+        theirs = [without(row, "ci_lower", "ci_upper", "p_value") for row in theirs]
     ledger.rows("contrasts", ours, theirs, ITERATED if ours[0]["adjust"] == "tukey" else None)
 
 
@@ -100,6 +103,9 @@ def hypothesis(ledger, reply, value, call):
     rows = reply.get("tests") or reply["hypotheses"]
     ours = next(row for row in rows if [row["hypothesis"]] == value["hypothesis"])
     theirs = _estimable(value["test"])[0] if "columns" in value["test"] else value["test"]
+    if min(theirs.get("complexity", 1), theirs.get("fit", 1)) < 1e-5:
+        ledger.agreed["are not compared: mvtnorm's absolute error swamps a ratio"] += 1
+        theirs = without(theirs, "bf_unconstrained")
     ledger.row("hypothesis", ours, theirs, None if "tests" in reply else ITERATED)
 
 

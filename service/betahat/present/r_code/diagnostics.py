@@ -65,7 +65,8 @@ def _collinearity_and_influence(fitting: Fitting, reply: LinearFit | LogisticFit
         yield "car::vif(fit)"
     if reply.cases is None:
         yield "c(max_leverage = max(hatvalues(fit)),"
-        yield "  max_cooks_distance = max(cooks.distance(fit), na.rm = TRUE))"
+        defined = "[hatvalues(fit) < 1 - 1e-9]" * (reply.diagnostics.influence.max_leverage == 1)
+        yield f"  max_cooks_distance = max(cooks.distance(fit){defined}))"
         return
     more = ", studentized_residual = rstudent(fit), dffits = dffits(fit)"
     yield (

@@ -90,12 +90,12 @@ def _logistic(fitting: Fitting, reply: LogisticFit) -> Lines:
         figures += f"{reply.fit.df_model}, lower.tail = FALSE)"
     yield f"""
 y <- fit$y
-p <- fitted(fit)
+p <- plogis(round(predict(fit), 9))  # so that rounding error breaks no tie
 null <- -2 * sum(dbinom(y, 1, {null}, log = TRUE))
 gain <- null - deviance(fit)
 c({figures}, nagelkerke = expm1(-gain / length(y)) / expm1(-null / length(y)), \
 tjur = mean(p[y == 1]) - mean(p[y == 0]))
-called <- round(p, 9) >= {literal(reply.classification.threshold)}
+called <- round(p, 8) >= {literal(reply.classification.threshold)}
 c(accuracy = mean(called == y), sensitivity = mean(called[y == 1]), \
 specificity = mean(!called[y == 0]), brier = mean((y - p)^2))
 pROC::ci.auc(y, p, conf.level = {level}, direction = "<", quiet = TRUE)

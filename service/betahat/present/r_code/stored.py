@@ -82,18 +82,17 @@ model <- ~ {formulas.right_side(terms, design.formula.intercept)}
 design <- function(d) model.matrix(model, model.frame(model, d, na.action = na.pass))
 reference <- function(at, weights) {{
   weights <- centred(weights)"""
-    df = f"df = {literal(fit.df)}"
+    options = f"df = {literal(fit.df)}"
     if fit.null_space.size:
-        yield f"""\
-  # emmeans judges what is estimable without regard to units, so the columns get one scale.
+        options += f", nbasis = qr.Q(qr(t({_matrix(fit.null_space.T)}) * size, tol = 0))"
+    yield f"""\
+  # emmeans overlooks what is small beside the rest, whatever its units. So all get one scale.
   size <- apply(abs(weights), 2, max, 0, na.rm = TRUE)
   size[size == 0] <- 1
-  unknown <- qr.Q(qr(t({_matrix(fit.null_space.T)}) * size, tol = 0))
   emmeans::emmobj(estimates * size, covariance * outer(size, size), at, t(t(weights) / size), \
-{df}, nbasis = unknown)"""
-    else:
-        yield f"  emmeans::emmobj(estimates, covariance, at, weights, {df})"
-    yield "}\n"
+{options})
+}}
+"""
 
 
 def _names(fitted: Fitted) -> Names:
