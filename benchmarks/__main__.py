@@ -81,15 +81,17 @@ def run(job, ours, theirs):
 def memory_row(job, request):
     """On fresh servers, so that no earlier job's memory counts."""
     with serving() as server, caller(server, f"/v1/{request.path}", request) as call:
-        used = peak_memory(server, call)
+        ours = peak_memory(server, call)
     if not (peer := next((peer for peer in job.peers if isinstance(peer, Python)), None)):
-        return row("its peak memory", f"{used:,.0f} MiB", "", "", "", "")
+        return row("its peak memory", memory(*ours), "", "", "", "")
     with peer_server() as server, caller(server, route(peer), request) as call:
         theirs = peak_memory(server, call)
-    cells = (f"{used:,.0f} MiB", peer.label, f"{theirs:,.0f} MiB")
-    return row(
-        "its peak memory", *cells, ratio(theirs / used), against(theirs / used, job.memory_goal)
-    )
+    cells, share = (memory(*ours), peer.label, memory(*theirs)), theirs[1] / ours[1]
+    return row("its peak memory", *cells, ratio(share), against(share, job.memory_goal))
+
+
+def memory(idle, peak):
+    return f"{peak:,.0f} MiB ({idle:,.0f} idle)"
 
 
 def over_http(server, path, request):

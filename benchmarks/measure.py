@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.servers import free_port, serving
+from tests.servers import free_port, serving, wait_until
 
 PEERS = Path(__file__).with_name("peers")
 
@@ -66,7 +66,10 @@ def timed_in_r(peer, request):
 
 
 def peak_memory(server, call):
-    """The most MiB that all of the server's processes held during a call, shared pages once."""
+    """The MiB that all of a server's processes hold when idle, and at most during a call.
+
+    Pages that they share count once.
+    """
     processes, done, peaks = server.processes(), threading.Event(), []
 
     def watch():
@@ -78,9 +81,10 @@ def peak_memory(server, call):
 
     watcher = threading.Thread(target=watch)
     watcher.start()
+    wait_until(lambda: peaks)
     try:
         call()
     finally:
         done.set()
         watcher.join()
-    return max(peaks) / 2**20
+    return peaks[0] / 2**20, max(peaks) / 2**20

@@ -4,13 +4,13 @@ This is Genz's (1992) separation of variables, as `mvtnorm::pmvnorm`, with the e
 of Botev (2017), which keeps the relative error small however far into a tail the region lies.
 """
 
+import sys
 from functools import cache
 from itertools import combinations
 from math import atan2, inf, log, log1p, pi, sqrt
 
 import numpy as np
 from scipy import optimize, special
-from scipy.stats import qmc
 
 from betahat.core import budget
 from betahat.core.arrays import Floats, Ints
@@ -152,5 +152,10 @@ def _rule(dimensions: int, smooth: bool) -> tuple[Floats, Floats]:
         weights = np.cosh(t) * nodes * (1 - nodes)
         index = np.indices([len(t)] * dimensions).reshape(dimensions, -1)
         return nodes[index], np.log(weights / weights.sum())[index].sum(axis=0)
+    # scipy.stats would add 25 MiB to every server, and 0.4 s to every command.
+    if "scipy.stats" not in sys.modules:
+        budget.claim(seconds=0.4)
+    from scipy.stats import qmc
+
     points = qmc.Sobol(dimensions, rng=0).random_base2(_SOBOL_POWER).T + 2.0**-31
     return np.ascontiguousarray(points), np.full(2**_SOBOL_POWER, -_SOBOL_POWER * log(2))

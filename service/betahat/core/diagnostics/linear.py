@@ -41,14 +41,9 @@ def assumptions(solution: Linear, ordered_residuals: Floats) -> dict[str, Check]
 
 def _reset(test: str, solution: Linear, residuals: Floats, unequal_variance: bool) -> Check:
     """Ramsey's F test for the squares and cubes of the fitted values, as `lmtest::resettest`."""
-    fitted = solution.predictor
-    if solution.constant is not None:
-        fitted = fitted - fitted.sum() / len(fitted)
     count, share = 0, 0.0
     if solution.explained > 1e-20 * solution.deviance:
-        fitted = fitted / sqrt(fitted.dot(fitted))
-        squares = fitted * fitted * solution.root_weights
-        powers = np.array([squares, squares * fitted])
+        powers = _powers(solution)
         held, whole = powers.dot(solution.basis.vectors.T), powers.dot(powers.T)
         # What the model leaves of each power, and then what the square leaves of the cube.
         (square, mixed), (_, cube) = (whole - held.dot(held.T)).tolist()
@@ -81,6 +76,19 @@ def _reset(test: str, solution: Linear, residuals: Floats, unequal_variance: boo
             advice = "The test is significant, but not once it allows for the unequal variance."
             return replace(check, verdict="ok", advice=advice)
     return check
+
+
+def _powers(solution: Linear) -> Floats:
+    """The weighted squares and cubes of the fitted values, centred where that adds nothing."""
+    fitted, powers = solution.predictor, np.empty((2, solution.model.count))
+    squares, cubes = powers
+    np.subtract(fitted, 0 if solution.constant is None else fitted.sum() / len(fitted), out=cubes)
+    cubes /= sqrt(cubes.dot(cubes))
+    np.multiply(cubes, cubes, out=squares)
+    if solution.model.weights is not None:
+        squares *= solution.root_weights
+    cubes *= squares
+    return powers
 
 
 def _breusch_pagan(test: str, solution: Linear, residuals: Floats) -> Check:

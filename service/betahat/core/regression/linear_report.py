@@ -42,13 +42,14 @@ def linear_report(solution: Linear, level: float, sum_of_squares: int, with_case
     shares["partial_eta_squared"] = sums / (sums + solution.deviance)
     columns = _coefficients(solution, moments, level)
     ordered = np.sort(solution.residuals)
+    checks = assumptions(solution, ordered)
     fit = _fit(solution, overall, influence, ordered, level)
     blocks = {
         "coefficients": coefficient_table(model, columns),
         "fit": fit,
         "terms": records({**terms, "sum_sq": sums, **shares}),
         "diagnostics": {
-            **assumptions(solution, ordered),
+            **checks,
             "collinearity": collinearity(solution, terms["adjusted_vif"]),
             "influence": influence.verdict(_BEYOND * model.count),
         },
