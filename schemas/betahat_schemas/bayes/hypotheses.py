@@ -74,7 +74,7 @@ class BayesHypotheses(Spec[BayesHypothesesReply]):
     path = "bayes/hypotheses"
     example: ClassVar[Mapping[str, Any]] = {
         "fitted_model": CARS_MODEL,
-        "hypotheses": ["wt < 0 & hp < 0 & wt:hp > 0", "wt < 0 & hp < 0 & wt:hp = 0"],
+        "hypotheses": ["wt < 0 & wt:hp > 0", "wt < 0 & wt:hp = 0"],
     }
 
     fitted_model: FittedModel = Field(description="As a fit returned it.")
