@@ -1,10 +1,11 @@
-"""Prints a Markdown table of times and ratios. It fails only if the answers disagree."""
+"""Prints a Markdown table of times and ratios. It fails only on an error or a disagreement."""
 
 import argparse
 import importlib
 import json
 import pkgutil
 import shutil
+import subprocess
 import sys
 
 import numpy as np
@@ -32,8 +33,14 @@ def main():
             if chosen:
                 print(f"\n### {area.capitalize()}\n")
                 print("| job | betahat | peer | its time | ratio | goal |\n" + "|---" * 6 + "|")
-            disagreements += sum(run(job, ours, theirs) for job in chosen)
-    sys.exit(f"{disagreements} answer(s) disagree" if disagreements else 0)
+            for job in chosen:
+                try:
+                    disagreements += run(job, ours, theirs)
+                except (RuntimeError, subprocess.CalledProcessError) as error:
+                    row(job.name, "**failed**", "", "", "", "")
+                    print(f"{job.name}: {error}", file=sys.stderr)
+                    disagreements += 1
+    sys.exit(f"{disagreements} job(s) failed or disagree" if disagreements else 0)
 
 
 def run(job, ours, theirs):

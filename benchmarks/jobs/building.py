@@ -3,7 +3,8 @@
 import numpy as np
 
 from benchmarks.job import Job, Ours, Python, R, Request
-from benchmarks.jobs.linear import simple, summary
+from benchmarks.jobs import linear, logistic
+from benchmarks.jobs.linear import simple
 from benchmarks.peers import regression as peers
 from benchmarks.populations import formula, plain
 
@@ -34,6 +35,34 @@ def ten_fold(family, rows):
     )
 
 
+def whole_fits(family, path, rows, **spec):
+    spec |= {"ci_method": "wald"} if family == "logistic" else {}
+    path = f"regression/{family}/{path}"
+    return lambda post: Request(path, spec, plain(rows, 10, family == "logistic"))
+
+
+def compare(family, rows):
+    return Job(
+        f"compare 3 {family} models, {rows:,} × 10",
+        whole_fits(family, "compare", rows, models=[formula(2), formula(5), formula(10)]),
+        [Python("statsmodels", peers.compare)],
+        lambda reply: SUMMARIES[family](reply["models"][-1]),
+        slow=rows > 50_000,
+    )
+
+
+def outliers(family, rows):
+    return Job(
+        f"{family} outliers, {rows:,} × 10",
+        whole_fits(family, "outliers", rows, model=formula(10)),
+        [R("R with car", "regression.R", "outliers")],
+        lambda reply: SUMMARIES[family](reply["without_outliers"]),
+        rtol=1e-3 if family == "logistic" else 1e-6,  # glm's errors come from its last but one step
+        slow=rows > 50_000,
+    )
+
+
+SUMMARIES = {"linear": linear.summary, "logistic": logistic.summary}
 SIZES = (300, 50_000, 500_000)
 JOBS = [
     stepwise("linear", "both", 5_000, 40, 20),
@@ -44,29 +73,11 @@ JOBS = [
         simple(100_000, 20, "regression/linear/cross-validate", folds="loo"),
         [Ours("one plain fit", simple(100_000, 20), 0.5)],
     ),
-    *(ten_fold(family, rows) for family in ("linear", "logistic") for rows in SIZES),
     *(
-        Job(
-            f"compare 3 models, {rows:,} × 10",
-            lambda post, rows=rows: Request(
-                "regression/linear/compare",
-                {"models": [formula(2), formula(5), formula(10)]},
-                plain(rows, 10),
-            ),
-            [Python("statsmodels", peers.compare)],
-            lambda reply: [model["fit"]["r_squared"] for model in reply["models"]],
-            slow=rows > 50_000,
-        )
+        job(family, rows)
+        for job in (ten_fold, compare, outliers)
+        for family in SUMMARIES
         for rows in SIZES
-    ),
-    *(
-        Job(
-            f"outliers, {rows:,} × 10",
-            simple(rows, 10, "regression/linear/outliers"),
-            [R("R lm, car, lmtest", "regression.R", "outliers")],
-            lambda reply: summary(reply["without_outliers"]),
-            slow=rows > 50_000,
-        )
-        for rows in SIZES
+        if family == "linear" or rows < SIZES[-1]
     ),
 ]

@@ -61,7 +61,7 @@ JOBS = [
     *untuned(
         "200 levels",
         "y ~ site + x0 + x1",
-        sizes=(2_000, 20_000, 200_000),
+        sizes=(2_000, 10_000, 100_000),
         variables={"site": {"type": "categorical"}},
     ),
     *untuned("interactions", "y ~ arm * x0 + arm * x1 + x2"),

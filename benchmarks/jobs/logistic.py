@@ -58,7 +58,7 @@ JOBS = [
             summary,
             slow=rows > 20_000,
         )
-        for rows, levels in ((2_000, 20), (20_000, 200), (200_000, 200))
+        for rows, levels in ((2_000, 20), (20_000, 200), (200_000, 20))
     ),
     Job(
         "BCa, 1,000 × 6, 2,000 resamples",

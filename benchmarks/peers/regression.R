@@ -59,11 +59,20 @@ robust <- function(spec, data) {
   list(summary(fit), answer = coef(fit))
 }
 
+logistic <- function(spec, data) {
+  fit <- glm(as.formula(spec$model), binomial, data)
+  report <- list(summary(fit), car::Anova(fit), car::vif(fit), cooks.distance(fit))
+  list(answer = c(deviance(fit), sum(coef(report[[1]])[, 2])))
+}
+
 outliers <- function(spec, data) {
-  fit <- lm(as.formula(spec$model), data)
+  binary <- length(unique(data$y)) == 2
+  fit <- if (binary) glm(as.formula(spec$model), binomial, data) else lm(as.formula(spec$model), data)
   n <- nrow(data)
   k <- fit$rank - 1
-  votes <- (mahalanobis(data, colMeans(data), cov(data)) > qchisq(0.999, ncol(data))) +
+  numbers <- if (binary) data[names(data) != "y"] else data
+  votes <- (mahalanobis(numbers, colMeans(numbers), cov(numbers)) > qchisq(0.999, ncol(numbers))) +
     (hatvalues(fit) > (2 * k + 2) / n) + (cooks.distance(fit) > 4 / (n - k - 1))
-  list(linear(spec, data), answer = linear(spec, data[votes < 2, ])$answer)
+  report <- if (binary) logistic else linear
+  list(report(spec, data), answer = report(spec, data[votes < 2, ])$answer)
 }

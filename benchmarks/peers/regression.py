@@ -148,8 +148,9 @@ def robust(spec, frame):
 
 
 def compare(spec, frame):
-    fits = [linear({"model": model}, frame) for model in spec["models"]]
-    return {"models": fits, "answer": [fit["answer"][0] for fit in fits]}
+    family = linear if frame.y.nunique() > 2 else logistic
+    fits = [family({"model": model}, frame) for model in spec["models"]]
+    return {"models": fits, "answer": fits[-1]["answer"]}
 
 
 def cross_validate(spec, frame):
