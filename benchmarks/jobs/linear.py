@@ -39,7 +39,13 @@ def untuned(name, model, peer=None, sizes=(2_000, 50_000, 500_000), **spec):
 
 
 JOBS = [
-    tuned(300, 5, 15, R("R lm, car, lmtest", "regression.R", "linear")),
+    tuned(
+        300,
+        5,
+        15,
+        Python("statsmodels with anova_lm", peers.linear_by_the_book, None),
+        R("R lm, car, lmtest", "regression.R", "linear"),
+    ),
     tuned(100_000, 20, 4, memory=True, memory_goal=2),
     tuned(1_000_000, 10, 4, memory=True, memory_goal=2),
     tuned(5_000, 300, 2),

@@ -104,6 +104,24 @@ def linear(spec, frame):
     return reply
 
 
+def linear_by_the_book(spec, frame):
+    """As the statsmodels manual has it: its own ANOVA and influence measures."""
+    fit = _least_squares(spec, frame)
+    influence, residuals = fit.get_influence(), fit.resid
+    return {
+        **_table(fit),
+        "fit": [fit.rsquared, fit.rsquared_adj, fit.fvalue, fit.f_pvalue, fit.aic, fit.bic],
+        "terms": sm.stats.anova_lm(fit, typ=2),
+        "vif": _inflation(np.asarray(fit.normalized_cov_params)),
+        "linearity": linear_reset(fit, power=3, use_f=True).pvalue,
+        "homoscedasticity": het_breuschpagan(residuals, fit.model.exog)[:2],
+        "normality": stats.shapiro(residuals),
+        "independence": durbin_watson(residuals),
+        "influence": [influence.hat_matrix_diag.max(), influence.cooks_distance[0].max()],
+        "answer": [fit.rsquared, fit.bse.sum()],
+    }
+
+
 def logistic_fit_only(spec, frame):
     X = frame.drop(columns="y")
     fit = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-8).fit(X, frame.y)

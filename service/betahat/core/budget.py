@@ -56,7 +56,7 @@ def _current() -> _Account:
 
 def limits() -> Limits:
     """The limits in force."""
-    return _current().limits
+    return current.limits if (current := _account.get(None)) else _DEFAULTS
 
 
 def require(limit: str, amount: float, what: str, pointer: str | None = None) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
 from math import inf, isinf, nan
 from typing import Any
 
@@ -33,8 +35,8 @@ def t_interval(
 
 def records(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Equally long lists or arrays as one dictionary a row."""
-    lists = (c.tolist() if isinstance(c, np.ndarray) else c for c in columns.values())
-    return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
+    lists = [c.tolist() if isinstance(c, np.ndarray) else c for c in columns.values()]
+    return list(map(dict, map(zip, repeat(tuple(columns)), zip(*lists, strict=True))))
 
 
 @dataclass(frozen=True)
@@ -55,23 +57,30 @@ class Estimates:
     #: The degrees of freedom of the covariance; infinite for z and χ² tests.
     df: float
 
-    @property
+    @cached_property
     def std_errors(self) -> Floats:
         errors: Floats = np.sqrt(np.vecdot(self.factor, self.factor))
         return errors
+
+    @cached_property
+    def _testable(self) -> Floats:
+        """The standard errors, with NaN for 0: nothing can be inferred from that."""
+        errors = self.std_errors
+        return errors if np.count_nonzero(errors) == len(errors) else np.where(errors, errors, nan)
+
+    def interval(self, level: float, alternative: str = "two_sided") -> tuple[Floats, Floats]:
+        return t_interval(self.values, self._testable, self.df, level, alternative)
 
     def __getitem__(self, index: Any) -> "Estimates":
         return Estimates(self.values[index], self.factor[index], self.df)
 
     def infer(self, level: float, alternative: str = "two_sided") -> dict[str, Any]:
         """The wire's vocabulary, a column each, testing against zero."""
-        std_error = self.std_errors
-        testable = np.where(std_error > 0, std_error, nan)
-        statistic = self.values / testable
-        lower, upper = t_interval(self.values, testable, self.df, level, alternative)
+        statistic = self.values / self._testable
+        lower, upper = self.interval(level, alternative)
         return {
             "estimate": self.values,
-            "std_error": std_error,
+            "std_error": self.std_errors,
             "statistic": statistic,
             "df": self.values * 0 + (nan if isinf(self.df) else self.df),
             "p_value": t_p_value(statistic, self.df, alternative),

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from betahat.core.regression.hypotheses import complement, hypothesis_tests
+from betahat.core.regression.basis import complement
+from betahat.core.regression.hypotheses import hypothesis_tests
 from betahat.core.regression.solution import Hypothesis, Likelihood
 
 

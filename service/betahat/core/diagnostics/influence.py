@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import nan
+from math import isnan, nan
 from typing import Any
 
 import numpy as np
@@ -31,8 +31,12 @@ class Influence:
     def free(self) -> Floats:
         """1 - leverage."""
         free = 1 - self.leverage
-        free[free == 0] = nan
-        return free
+        return free if self.most < 1 else np.where(free, free, nan)
+
+    @cached_property
+    def most(self) -> float:
+        """The largest leverage."""
+        return float(self.leverage[self.leverage.argmax()])
 
     @cached_property
     def standardized(self) -> Floats:
@@ -72,7 +76,7 @@ class Influence:
         }
 
     def notices(self) -> list[Notice]:
-        if self.leverage.max() < 1:
+        if self.most < 1:
             return []
         rows = self.solution.model.rows.frame.rows[self.leverage == 1]
         message = (
@@ -88,15 +92,15 @@ class Influence:
     def verdict(self, by_chance: float) -> dict[str, Any]:
         """The wire's `influence`. `by_chance` rows are expected to lie beyond ±3.3."""
         distances, sizes = self.cooks_distance, np.abs(self.standardized)
-        worst, furthest = np.fmax.reduce(distances), np.fmax.reduce(sizes)
-        block = {"max_leverage": self.leverage.max(), "max_cooks_distance": worst, "rows": []}
-        if np.isnan(worst):
+        worst, furthest = float(np.fmax.reduce(distances)), float(np.fmax.reduce(sizes))
+        block: dict[str, Any] = {"max_leverage": self.most, "max_cooks_distance": worst, "rows": []}
+        if isnan(worst):
             advice = "A perfect fit has no residuals to weigh."
             return {**block, "verdict": "not_assessed", "advice": advice}
         if worst <= 1 and furthest <= FAR:
             return {**block, "verdict": "ok", "advice": "No row stands out."}
-        flagged = np.flatnonzero((distances > 1) | (sizes > FAR))
-        flagged = flagged[np.argsort(-distances[flagged], kind="stable")[:MOST_ROWS]]
+        flagged = ((distances > 1) | (sizes > FAR)).nonzero()[0]
+        flagged = flagged[(-distances[flagged]).argsort(kind="stable")[:MOST_ROWS]]
         block["rows"] = self.solution.model.rows.frame.rows[flagged]
         far = np.count_nonzero(sizes > FAR)
         too_many = far > 2 * by_chance and special.gammainc(far, by_chance) < ALPHA / 2

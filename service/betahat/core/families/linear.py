@@ -13,7 +13,6 @@ from betahat.core.bootstrap.plan import Statistic
 from betahat.core.families.batched import inverse_roots, solved, weighted_products
 from betahat.core.problems import RefusalError, quoted
 from betahat.core.regression.basis import Basis, decompose
-from betahat.core.regression.hypotheses import whole_model
 from betahat.core.regression.model import Model
 from betahat.core.regression.solution import Hypothesis, Likelihood
 
@@ -50,16 +49,16 @@ class Linear(Likelihood):
             _check_varies(model)
         offset = model.offset
         centred = model.outcome - offset
-        coordinates = basis.vectors @ (centred * model.root_weights)
-        fitted = basis.predictor(model.columns, basis.inverse @ coordinates)
+        coordinates = basis.vectors.dot(centred * model.root_weights)
+        fitted = basis.predictor(model.columns, basis.inverse.dot(coordinates))
         residuals = (centred - fitted) * model.root_weights
         # One step of iterative refinement recovers the digits that ill-conditioning costs.
-        correction = basis.vectors @ residuals
+        correction, deviance = basis.vectors.dot(residuals), float(residuals.dot(residuals))
         coordinates += correction
-        total = float(coordinates @ coordinates + residuals @ residuals)
-        if correction @ correction > 1e-24 * (residuals @ residuals):
-            residuals -= correction @ basis.vectors
-        if (deviance := float(residuals @ residuals)) <= PERFECT * total:
+        if correction.dot(correction) > 1e-24 * deviance:
+            residuals -= correction.dot(basis.vectors)
+            deviance = float(residuals.dot(residuals))
+        if deviance <= PERFECT * (deviance + coordinates.dot(coordinates)):
             deviance, residuals[:] = 0.0, 0
         coordinates[0] += offset * basis.coordinates[0, 0]
         dispersion = deviance / (model.count - basis.rank)
@@ -80,7 +79,7 @@ class Linear(Likelihood):
     @cached_property
     def explained(self) -> float:
         """The model's sum of squares: about the mean, if the design spans a constant."""
-        return self.changes([whole_model(self)])[0]
+        return self.changes([self.whole_model])[0]
 
     @property
     def total(self) -> float:
@@ -180,7 +179,7 @@ class Linear(Likelihood):
 
     def _moved(self, steps: Floats, deviances: Floats) -> Floats:
         coordinates = self.coordinates + steps
-        explained = np.square(coordinates @ whole_model(self).directions.T).sum(axis=1)
+        explained = np.square(coordinates @ self.whole_model.directions.T).sum(axis=1)
         return np.column_stack([coordinates, explained / (explained + deviances)])
 
     @cached_property
@@ -194,7 +193,8 @@ class Linear(Likelihood):
 
 
 def _check_varies(model: Model) -> None:
-    low, high = model.outcome.min(), model.outcome.max()
+    values = model.outcome
+    low, high = values.item(values.argmin()), values.item(values.argmax())
     if high - low <= 4 * EPSILON * max(-low, high):
         outcome = model.design.formula.outcome
         detail = f"The outcome {quoted(outcome.spelling)} is {low:g} in every row that is used."

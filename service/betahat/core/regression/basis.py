@@ -102,12 +102,12 @@ def decompose(columns: Floats, weights: Floats | None = None, centre: bool = Fal
     centred = np.subtract(columns, centres[:, None], order="C")
     if weights is not None:
         centred *= np.sqrt(weights)
-    gram = centred @ centred.T
+    gram = centred.dot(centred.T)
     spreads = np.sqrt(gram.diagonal())
     norms = np.hypot(spreads, centres * total**0.5)
     factor, inverse, inflation = _cholesky(gram)
     kept, null_space = np.arange(width), np.empty((width, 0))
-    if not (inflation < _TWO_PASSES and (factor.diagonal() > 10 * ALIASED * norms).all()):
+    if not inflation < _TWO_PASSES or np.count_nonzero(factor.diagonal() <= 10 * ALIASED * norms):
         kept, factor, inverse, null_space = _with_aliasing(triangle(centred), spreads, norms)
         centred, inflation = centred[kept] if len(kept) < width else centred, np.inf
     vectors = _transformed(centred, inverse)
@@ -133,13 +133,18 @@ def triangle(rows: Floats) -> Floats:
         rows = np.vstack(parts).T
 
 
+def complement(rows: Floats, rank: int) -> Floats:
+    """Orthonormal rows that are orthogonal to `rows`, whose rank is known."""
+    return np.linalg.svd(rows)[2][rank:]
+
+
 def _cholesky(gram: Floats) -> tuple[Floats, Floats, float]:
     """The upper factor, its inverse, and the largest variance inflation (infinite on failure)."""
     factor, failed = lapack.dpotrf(gram)
     if failed:
         return factor, factor, np.inf
     inverse = lapack.dtrtri(factor)[0]
-    return factor, inverse, (np.vecdot(inverse, inverse) * gram.diagonal()).max()
+    return factor, inverse, max((np.vecdot(inverse, inverse) * gram.diagonal()).tolist())
 
 
 def _transformed(rows: Floats, upper: Floats) -> Floats:

@@ -87,7 +87,7 @@ def _root(rising: Callable[[float], float], target: float, guess: float, spread:
         following = max(z - gap / slope, 0.0)
         if not low <= following <= high:
             following = (max(low, 0.0) + min(high, 2 * z + 10 * spread)) / 2
-        if abs(following - z) < 1e-7 * spread:
+        if abs(following - z) < 1e-5 * spread:
             return following
         before, gap = gap, rising(following) - target
         slope, z = max((gap - before) / (following - z), 1e-3 / spread), following

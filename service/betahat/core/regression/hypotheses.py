@@ -44,13 +44,6 @@ def hypothesis_tests(
     return tests
 
 
-def whole_model(solution: Solution) -> Hypothesis:
-    """That the predictor is constant; or zero, if the design does not span a constant."""
-    if solution.model.intercept or solution.constant is None:
-        return Hypothesis(np.eye(solution.basis.rank)[int(solution.model.intercept) :])
-    return Hypothesis(complement(solution.constant[None], 1))
-
-
 def term_hypotheses(solution: Solution, kind: int = 2) -> list[Hypothesis]:
     """Each term, without the later terms (1), without those that contain it (2), or last (3)."""
     design, basis = solution.model.design, solution.basis
@@ -98,11 +91,6 @@ def zero_columns(basis: Basis, columns: Sequence[int], absent: Sequence[int] = (
         sums = np.vstack([assumed, _orthogonal_to(np.vstack([nulls, assumed]))])
         rows, given = sums @ (rows * sizes), len(assumed)
     return Hypothesis(np.linalg.qr(rows.T)[0].T, given)
-
-
-def complement(rows: Floats, rank: int) -> Floats:
-    """Orthonormal rows that are orthogonal to `rows`, whose rank is known."""
-    return np.linalg.svd(rows)[2][rank:]
 
 
 def _orthogonal_to(rows: Floats) -> Floats:

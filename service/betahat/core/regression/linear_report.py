@@ -1,6 +1,6 @@
 """Everything that is reported about a linear fit."""
 
-from math import inf, isinf, nan, sqrt
+from math import inf, isinf, isnan, nan, sqrt
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from betahat.core.diagnostics.collinearity import collinearity
 from betahat.core.diagnostics.influence import FAR, Influence
 from betahat.core.diagnostics.linear import assumptions
 from betahat.core.diagnostics.red_flags import aliasing, few_rows, red_flags
-from betahat.core.estimates import records, t_interval
+from betahat.core.estimates import records
 from betahat.core.families.linear import Linear
 from betahat.core.problems import Notice
 from betahat.core.regression.effect_sizes import r_squared_interval, standardized
@@ -19,7 +19,6 @@ from betahat.core.regression.hypotheses import (
     Test,
     hypothesis_tests,
     term_hypotheses,
-    whole_model,
     with_sum_codes,
 )
 from betahat.core.regression.moments import Moments
@@ -31,25 +30,22 @@ _BEYOND = 2 * float(special.ndtr(-FAR))
 def linear_report(solution: Linear, level: float, sum_of_squares: int, with_cases: bool) -> Report:
     """`coefficients`, `fit`, `terms`, `diagnostics` and `cases`."""
     model, influence, moments = solution.model, Influence(solution), Moments.of(solution)
-    (overall,) = hypothesis_tests(solution, [whole_model(solution)])
+    (overall,) = hypothesis_tests(solution, [solution.whole_model])
     coded = with_sum_codes(solution) if sum_of_squares == 3 else solution
     tests = hypothesis_tests(
         coded, term_hypotheses(coded, sum_of_squares), nested=sum_of_squares == 1
     )
     terms = term_columns(solution, tests)
-    sums = np.array([test.change if test.df else nan for test in tests])
-    shares = {"eta_squared": sums / solution.total}
-    shares["partial_eta_squared"] = sums / (sums + solution.deviance)
     columns = _coefficients(solution, moments, level)
     ordered = np.sort(solution.residuals)
     checks = assumptions(solution, ordered)
     fit = _fit(solution, overall, influence, ordered, level)
-    blocks = {
+    blocks: dict[str, Any] = {
         "coefficients": coefficient_table(model, columns),
         "fit": fit,
-        "terms": records({**terms, "sum_sq": sums, **shares}),
+        "terms": records({**terms, **_sums_of_squares(solution, tests)}),
         "diagnostics": {
-            **checks,
+            **{name: vars(check) for name, check in checks.items()},
             "collinearity": collinearity(solution, terms["adjusted_vif"]),
             "influence": influence.verdict(_BEYOND * model.count),
         },
@@ -63,8 +59,8 @@ def linear_report(solution: Linear, level: float, sum_of_squares: int, with_case
         *red_flags(solution, moments, columns, overall.p_value, level),
         *few_rows(model.count, "rows", overall.df),
     ]
-    lost = np.isnan(columns["standardized_ci_lower"]) > np.isnan(columns["ci_lower"])
-    if np.count_nonzero(lost[int(model.intercept) :]):
+    slopes = blocks["coefficients"][int(model.intercept) :]
+    if any(isnan(row["standardized_ci_lower"]) > isnan(row["ci_lower"]) for row in slopes):
         message = "On z-scores the model is aliased or perfect, so it has no standardized interval."
         notices.append(Notice("undefined", message))
     if with_cases:
@@ -77,10 +73,19 @@ def linear_report(solution: Linear, level: float, sum_of_squares: int, with_case
     return Report(blocks, notices)
 
 
+def _sums_of_squares(solution: Linear, tests: list[Test]) -> dict[str, list[float]]:
+    sums = [test.change if test.df else nan for test in tests]
+    total, left = solution.total, solution.deviance
+    return {
+        "sum_sq": sums,
+        "eta_squared": [size / total for size in sums],
+        "partial_eta_squared": [size / (size + left or nan) for size in sums],
+    }
+
+
 def _coefficients(solution: Linear, moments: Moments, level: float) -> dict[str, Any]:
     estimates, scores = solution.coefficients, standardized(solution, moments)
-    errors = scores.std_errors
-    lower, upper = t_interval(scores.values, np.where(errors > 0, errors, nan), scores.df, level)
+    lower, upper = scores.interval(level)
     # What the residual sum of squares would gain without the column: its classical t² · σ².
     alone = np.square(estimates.values) / solution.basis.variances
     alone[: solution.model.intercept] = nan

@@ -17,7 +17,7 @@ from betahat.core.families.logistic import Logistic
 from betahat.core.families.profile import profile_intervals
 from betahat.core.problems import Notice, listed
 from betahat.core.regression.classification import Ranking, classification
-from betahat.core.regression.hypotheses import Test, hypothesis_tests, term_hypotheses, whole_model
+from betahat.core.regression.hypotheses import Test, hypothesis_tests, term_hypotheses
 from betahat.core.regression.moments import Moments
 from betahat.core.regression.reporting import Report, coefficient_table, term_columns, untested
 
@@ -30,9 +30,7 @@ def logistic_report(
     events = int(model.outcome.sum())
     rarer = min(events, model.count - events)
     null_deviance = _null_deviance(solution, events)
-    overall, *tests = hypothesis_tests(
-        solution, [whole_model(solution), *term_hypotheses(solution)]
-    )
+    overall, *tests = hypothesis_tests(solution, [solution.whole_model, *term_hypotheses(solution)])
     if model.errors == "classical" and not solution.penalised and overall.df:
         exact = joint_test(max(null_deviance - solution.deviance, 0), overall.df, solution.df)
         overall = replace(overall, statistic=exact.statistic, p_value=exact.p_value)

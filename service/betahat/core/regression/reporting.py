@@ -52,7 +52,8 @@ def description(model: Model) -> dict[str, Any]:
         for numeric in map(frame.columns.__getitem__, variable.columns):
             if numeric.name not in inputs and not isinstance(numeric, Categorical):
                 values = numeric.values
-                extent = values.min(), values.max(), values.sum() / len(values)
+                low, high = values[values.argmin()], values[values.argmax()]  # quicker than min
+                extent = float(low), float(high), float(np.add.reduce(values)) / len(values)
                 inputs[numeric.name] = _input(numeric.name, numeric.type, None, *extent)
     return {
         "model": design.formula.text,
@@ -72,7 +73,8 @@ def _input(
 def coefficient_table(model: Model, columns: Mapping[str, Any]) -> list[dict[str, Any]]:
     """A row for each coefficient, with what it is made of."""
     names, terms, parts = zip(*model.design.layout, strict=True)
-    return records({"term": names, "model_term": terms, "parts": parts, **columns})
+    plain = [list(map(vars, own)) for own in parts]  # which validate sooner than records do
+    return records({"term": names, "model_term": terms, "parts": plain, **columns})
 
 
 def term_columns(solution: Solution, tests: Sequence[Test]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from betahat.core.arrays import Floats, Ints
 from betahat.core.estimates import Estimates
-from betahat.core.regression.basis import Basis
+from betahat.core.regression.basis import Basis, complement
 from betahat.core.regression.fit import Fit
 from betahat.core.regression.model import Model
 from betahat.core.regression.sandwich import sandwich_root
@@ -115,6 +115,13 @@ class Solution(ABC):
         ones = self.root_weights / np.linalg.norm(self.root_weights)
         spanned = np.linalg.norm(self.basis.remainders(ones)) < 1e-11
         return self.basis.vectors @ ones if spanned else None
+
+    @cached_property
+    def whole_model(self) -> Hypothesis:
+        """That the predictor is constant; or zero, if the design does not span a constant."""
+        if self.model.intercept or self.constant is None:
+            return Hypothesis(np.eye(self.basis.rank)[int(self.model.intercept) :])
+        return Hypothesis(complement(self.constant[None], 1))
 
     @property
     def root_weights(self) -> Floats:
