@@ -55,13 +55,16 @@ class Fitted:
         """A weighted sum of the coefficients for each row of `weights`; NaN if not estimable."""
         fit = self.fit
         estimates = fit.combine(weights)
-        if not (finite := np.isfinite(estimates.values + estimates.std_errors)).all():
-            estimates.values[~finite] = estimates.factor[~finite] = np.nan
+        errors = estimates.std_errors
+        finite = np.isfinite(estimates.values + errors)
+        if finite.all() and not self.has_sandwich:
+            return estimates
+        scales = np.where(finite, 1.0, np.nan)
+        values = estimates.values * scales
         if self.has_sandwich:  # which can be zero in some directions, where only rounding is left
             centred = weights - weights[:, :1] * fit.centres
-            rounding = 1e-13 * (np.abs(centred) @ np.linalg.norm(fit.factor, axis=1))
-            estimates.factor[estimates.std_errors < rounding] = 0
-        return estimates
+            scales[errors < 1e-13 * (np.abs(centred) @ np.linalg.norm(fit.factor, axis=1))] *= 0
+        return Estimates(values, estimates.factor * scales[:, None], estimates.df)
 
     def seconds(self, count: float) -> float:
         """Roughly how long it takes to encode `count` rows and to combine them."""
