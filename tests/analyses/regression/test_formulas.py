@@ -38,6 +38,7 @@ def test_a_formula_expands_as_in_r(text, expanded):
     [
         ("mpg ~ wt + wt^2", 11, "I(wt^2)"),
         ("mpg ~ log(wt)^2", 6, "I(log(wt)^2)"),
+        ("mpg ~ wt**2", 9, "I(x^2)"),
         ("mpg ~ wt / hp", 6, "I(wt/hp)"),
         ("mpg ~ 2 * wt", 6, "I(2 * wt)"),
         ("mpg ~ lgo(wt)", 6, "Did you mean 'log'"),

@@ -115,7 +115,9 @@ def _explained(text: str, position: int) -> str:
     if position == len(text):
         return "The formula ends too soon: a term or a closing bracket is missing."
     cure = "Join terms with +, and put `backticks` round a name with spaces or symbols."
-    if text[position] == "|":
+    if text[position - 1 : position + 1] == "**":
+        cure = "Write a power as I(x^2)."
+    elif text[position] == "|":
         cure = 'Random effects are not fitted; for grouped rows use standard_errors {"cluster"}.'
     return f"The formula cannot be read from {quoted(text[position:])} on. {cure}"
 
