@@ -31,7 +31,7 @@ def main():
                 and (options.all or not job.slow)
             ]
             if chosen:
-                print(f"\n### {area.capitalize()}\n")
+                print(f"\n### {area.capitalize().replace('_', '-')}\n")
                 print("| job | betahat | peer | its time | ratio | goal |\n" + "|---" * 6 + "|")
             for job in chosen:
                 try:

@@ -16,7 +16,7 @@ from betahat.core.diagnostics.verdicts import ALPHA, Check, judged, not_assessed
 from betahat.core.families.logistic import Logistic
 from betahat.core.problems import RefusalError, listed
 from betahat.core.regression.classification import Ranking
-from betahat.core.regression.hypotheses import hypothesis_tests, zero_columns
+from betahat.core.regression.hypotheses import against_fitted, zero_columns
 
 #: The χ² a row, beyond chance, from which a misfit matters.
 _MATTERS = 0.002
@@ -97,7 +97,8 @@ def _curvature(solution: Logistic, predictors: dict[str, Any]) -> tuple[Check, l
         )
     except RefusalError:
         return not_assessed(test, "The model cannot be fitted with curves added."), []
-    (result,) = hypothesis_tests(wider, [zero_columns(wider.basis, range(width, len(columns)))])
+    curves = zero_columns(wider.basis, range(width, len(columns)))
+    result = against_fitted(wider, curves, solution.deviance)
     if isnan(result.p_value):
         return not_assessed(test, "The added curves cannot be told from the model's terms."), []
     p_values = wider.coefficients[width:].infer(1 - ALPHA)["p_value"]

@@ -29,7 +29,6 @@ class Logistic(Likelihood):
     """The basis is orthonormal under the working weights at the estimates."""
 
     iterations: int
-    penalised: ClassVar[bool] = False
 
     @classmethod
     def estimate(cls, model: Model, start: Floats | None = None) -> Self:

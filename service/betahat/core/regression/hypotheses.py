@@ -44,6 +44,15 @@ def hypothesis_tests(
     return tests
 
 
+def against_fitted(solution: Likelihood, hypothesis: Hypothesis, deviance: float) -> Test:
+    """The test of a hypothesis under which the maximum-likelihood deviance is known already."""
+    if solution.model.errors != "classical" or solution.penalised:
+        return hypothesis_tests(solution, [hypothesis])[0]
+    count, change = len(hypothesis.directions), max(deviance - solution.deviance, 0)
+    test = joint_test(change / solution.dispersion, count, solution.df)
+    return Test(count, change, test.statistic, test.p_value)
+
+
 def term_hypotheses(solution: Solution, kind: int = 2) -> list[Hypothesis]:
     """Each term, without the later terms (1), without those that contain it (2), or last (3)."""
     design, basis = solution.model.design, solution.basis

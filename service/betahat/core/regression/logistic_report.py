@@ -1,6 +1,5 @@
 """Everything that is reported about a logistic fit."""
 
-from dataclasses import replace
 from math import exp, expm1, isnan, log, nan
 from typing import Any
 
@@ -12,12 +11,17 @@ from betahat.core.diagnostics.influence import FAR, Influence
 from betahat.core.diagnostics.logistic import box_tidwell, hosmer_lemeshow
 from betahat.core.diagnostics.red_flags import aliasing, few_rows, red_flags
 from betahat.core.diagnostics.small_samples import small_sample
-from betahat.core.estimates import joint_test, records
+from betahat.core.estimates import records
 from betahat.core.families.logistic import Logistic
 from betahat.core.families.profile import profile_intervals
 from betahat.core.problems import Notice, listed
 from betahat.core.regression.classification import Ranking, classification
-from betahat.core.regression.hypotheses import Test, hypothesis_tests, term_hypotheses
+from betahat.core.regression.hypotheses import (
+    Test,
+    against_fitted,
+    hypothesis_tests,
+    term_hypotheses,
+)
 from betahat.core.regression.moments import Moments
 from betahat.core.regression.reporting import Report, coefficient_table, term_columns, untested
 
@@ -30,10 +34,8 @@ def logistic_report(
     events = int(model.outcome.sum())
     rarer = min(events, model.count - events)
     null_deviance = _null_deviance(solution, events)
-    overall, *tests = hypothesis_tests(solution, [solution.whole_model, *term_hypotheses(solution)])
-    if model.errors == "classical" and not solution.penalised and overall.df:
-        exact = joint_test(max(null_deviance - solution.deviance, 0), overall.df, solution.df)
-        overall = replace(overall, statistic=exact.statistic, p_value=exact.p_value)
+    overall = against_fitted(solution, solution.whole_model, null_deviance)
+    tests = hypothesis_tests(solution, term_hypotheses(solution))
     terms, columns = term_columns(solution, tests), _coefficients(solution, level, profile)
     ranking = Ranking.of(model.outcome, solution.predictor)
     table = classification(ranking, threshold, level)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -134,6 +134,8 @@ class Likelihood(Solution):
     """A solution with a likelihood, which tests, model building and the bootstrap can use."""
 
     deviance: float
+    #: Whether the estimates maximise the likelihood times a penalty.
+    penalised: ClassVar[bool] = False
 
     @property
     @abstractmethod
