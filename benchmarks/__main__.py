@@ -7,12 +7,17 @@ import pkgutil
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 
 from benchmarks import jobs
-from benchmarks.job import Ours, Python, R, Script
-from benchmarks.measure import caller, peak_memory, peer_server, timed, timed_in_r
+from benchmarks.interfaces import as_program, decoded, over_http, post
+from benchmarks.job import Ours, Python, Script
+from benchmarks.measure import caller, peak_memory, peer_server, timed_in, timed_in_r
+from benchmarks.sweep import SIZES, sweep
+from benchmarks.table import against, duration, heading, ratio, row
+from betahat_schemas.operations import OPERATIONS
 from tests.servers import serving
 
 
@@ -21,18 +26,21 @@ def main():
     parser.add_argument("words", nargs="*", help="run the jobs whose area or name has one of these")
     parser.add_argument("--all", action="store_true", help="run the slow jobs too")
     options = parser.parse_args()
+
+    def is_wanted(name):
+        return any(word in name for word in options.words or [""])
+
     disagreements = 0
     with serving(deadline_seconds=600) as ours, peer_server() as theirs:
         for area in (module.name for module in pkgutil.iter_modules(jobs.__path__)):
             chosen = [
                 job
                 for job in importlib.import_module(f"{jobs.__name__}.{area}").JOBS
-                if any(word in f"{area} {job.name}" for word in options.words or [""])
-                and (options.all or not job.slow)
+                if is_wanted(f"{area} {job.name}") and (options.all or not job.slow)
             ]
             if chosen:
-                print(f"\n### {area.capitalize().replace('_', '-')}\n")
-                print("| job | betahat | peer | its time | ratio | goal |\n" + "|---" * 6 + "|")
+                title = area.capitalize().replace("_", "-")
+                heading(title, "job", "betahat", "peer", "its time", "ratio", "goal")
             for job in chosen:
                 try:
                     disagreements += run(job, ours, theirs)
@@ -40,35 +48,29 @@ def main():
                     row(job.name, "**failed**", "", "", "", "")
                     print(f"{job.name}: {error}", file=sys.stderr)
                     disagreements += 1
+        if paths := [path for path in OPERATIONS if is_wanted(f"sweep {path}")]:
+            disagreements += sweep(ours, paths, SIZES if options.all else SIZES[:2])
     sys.exit(f"{disagreements} job(s) failed or disagree" if disagreements else 0)
 
 
 def run(job, ours, theirs):
     """Print the job's rows, and count the peers that disagree."""
-
-    def post(request):
-        with caller(ours, f"/v1/{request.path}", request) as call:
-            return json.loads(call())
-
-    request = job.request(post)
-    if job.through:
-        seconds, reply = timed(job.through(request, ours.url))
-    else:
-        seconds, reply = over_http(ours, f"/v1/{request.path}", request)
-    answer = (
-        job.answer(json.loads(reply) if isinstance(reply, bytes) else reply) if job.answer else []
-    )
+    request = job.request(partial(post, ours))
+    seconds, reply = timed_in(job.through(ours, request))
+    answer = job.answer(decoded(reply)) if job.answer else []
     lead, disagreements = [job.name, duration(seconds)], 0
     for peer in job.peers:
         if isinstance(peer, Ours):
-            other = peer.request(post)
-            taken, result = over_http(ours, f"/v1/{other.path}", other)[0], {}
-        elif isinstance(peer, Python):
-            taken, content = over_http(theirs, route(peer), request)
+            taken, result = timed_in(over_http(ours, peer.request(partial(post, ours))))[0], {}
+        elif isinstance(peer, Python | Script):
+            is_served = isinstance(peer, Python)
+            taken, content = timed_in(
+                caller(theirs, route(peer), request)
+                if is_served
+                else as_program(request, peer.command)
+            )
             result = json.loads(content)
-        elif isinstance(peer, Script):
-            taken, result = timed(peer.prepare(request))
-        elif isinstance(peer, R) and shutil.which("Rscript"):
+        elif shutil.which("Rscript"):
             taken, result = timed_in_r(peer, request)
         else:
             row(*lead, peer.label, "R is not installed", "", "")
@@ -87,7 +89,7 @@ def run(job, ours, theirs):
 
 def memory_row(job, request):
     """On fresh servers, so that no earlier job's memory counts."""
-    with serving() as server, caller(server, f"/v1/{request.path}", request) as call:
+    with serving() as server, over_http(server, request) as call:
         ours = peak_memory(server, call)
     if not (peer := next((peer for peer in job.peers if isinstance(peer, Python)), None)):
         return row("its peak memory", memory(*ours), "", "", "", "")
@@ -101,11 +103,6 @@ def memory(idle, peak):
     return f"{peak:,.0f} MiB ({idle:,.0f} idle)"
 
 
-def over_http(server, path, request):
-    with caller(server, path, request) as call:
-        return timed(call)
-
-
 def route(peer):
     return f"/{peer.function.__module__.rpartition('.')[2]}/{peer.function.__name__}"
 
@@ -116,25 +113,6 @@ def agree(ours, theirs, job):
         return True
     print(f"{job.name}: {ours[:12]} against {theirs[:12]}", file=sys.stderr)
     return False
-
-
-def duration(seconds):
-    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
-
-
-def ratio(value):
-    return f"{value:,.0f}x" if value >= 100 else f"{value:.1f}x" if value >= 1 else f"{value:.2f}x"
-
-
-def against(value, goal):
-    if goal is None:
-        return ""
-    wanted = f"{round(goal, 2):,g}x"
-    return wanted if value >= goal else f"**{wanted}, missed**"
-
-
-def row(*cells):
-    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 main()

@@ -1,13 +1,16 @@
 """What a benchmark is: one request, and the peers that do the same work."""
 
-import io
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import httpx
+import msgspec
 import pandas as pd
+
+from benchmarks.interfaces import over_http
+from benchmarks.populations import written
 
 
 @dataclass(frozen=True)
@@ -23,16 +26,13 @@ class Request:
     def encoded(self):
         """The body and its content type. Python peers get these same bytes."""
         if self.layout in ("csv", "parquet"):
-            file = io.BytesIO()
-            getattr(self.data, f"to_{self.layout}")(file, index=False)
-            parts = {"data": (f"data.{self.layout}", file.getvalue())}
+            parts = {"data": (f"data.{self.layout}", written(self.data, self.layout))}
             form = httpx.Request("POST", "/", files=parts, data={"spec": json.dumps(self.spec)})
             return form.read(), form.headers["content-type"]
         body = dict(self.spec)
         if self.data is not None:
-            plain = self.data.astype(object).where(self.data.notna(), None)
-            body["data"] = plain.to_dict("list" if self.layout == "columns" else "records")
-        return json.dumps(body, separators=(",", ":")).encode(), "application/json"
+            body["data"] = msgspec.Raw(written(self.data, self.layout))
+        return msgspec.json.encode(body), "application/json"
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,10 @@ class Ours:
 
 @dataclass(frozen=True)
 class Script:
-    """A program of its own, start-up included: from the request to a call giving its reply."""
+    """A program of its own, start-up included. `command` gets the paths of the spec and a CSV."""
 
     label: str
-    prepare: Callable[[Request], Callable[[], dict]]
+    command: Callable
     goal: float | None = 2
 
 
@@ -89,7 +89,7 @@ class Job:
     #: Whether to measure peak memory too, against the first peer.
     memory: bool = False
     memory_goal: float | None = None
-    #: Times another interface than raw HTTP: from the request and URL to a call giving the reply.
-    through: Callable[[Request, str], Callable[[], dict]] | None = None
+    #: One of benchmarks/interfaces.py.
+    through: Callable = over_http
     #: Run only by `make bench ARGS=--all`.
     slow: bool = False

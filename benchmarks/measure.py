@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.populations import written
 from tests.servers import free_port, serving, wait_until
 
 PEERS = Path(__file__).with_name("peers")
@@ -43,13 +44,17 @@ def caller(server, path, request):
         yield call
 
 
-def timed(call):
-    """The median seconds after a first call, which only counts if it is long, and the result."""
+def timed_in(context, at_least=1.0, at_most=10.0):
+    """The median seconds of the context's call, and its result.
+
+    The first call only counts if it is long. The limits are seconds for all the calls together.
+    """
     seconds = []
-    while sum(seconds) < 10 and (len(seconds) < 4 or sum(seconds[1:]) < 1):
-        start = time.perf_counter()
-        result = call()
-        seconds.append(time.perf_counter() - start)
+    with context as call:
+        while sum(seconds) < at_most and (len(seconds) < 4 or sum(seconds[1:]) < at_least):
+            start = time.perf_counter()
+            result = call()
+            seconds.append(time.perf_counter() - start)
     return statistics.median(seconds[1:] or seconds), result
 
 
@@ -58,7 +63,7 @@ def timed_in_r(peer, request):
         folder = Path(name)
         (folder / "spec.json").write_text(json.dumps(request.spec))
         if request.data is not None:
-            request.data.to_csv(folder / "data.csv", index=False)
+            (folder / "data.csv").write_bytes(written(request.data, "csv"))
         command = ["Rscript", PEERS / "run.R", PEERS / peer.file, peer.function, folder]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         reply = json.loads((folder / "reply.json").read_text())

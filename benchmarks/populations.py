@@ -1,4 +1,7 @@
-"""Seeded data for the regression jobs."""
+"""Seeded data, and the bytes that it is sent as."""
+
+import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -29,3 +32,17 @@ def messy(rows, binary=False, levels=200):
     frame["time"] = 1_700_000_000 + generator.integers(0, 10**7, rows)
     frame["gappy"] = frame.x5.mask(generator.random(rows) < 0.1)
     return frame
+
+
+def written(frame, layout):
+    """JSON `columns` or `records`, `csv` or `parquet`. The frame keeps them for the next call."""
+    kept = vars(frame).setdefault("layouts", {})
+    if layout not in kept:
+        if layout in ("csv", "parquet"):
+            getattr(frame, f"to_{layout}")(file := io.BytesIO(), index=False)
+            kept[layout] = file.getvalue()
+        else:
+            cells = frame.astype(object).where(frame.notna(), None)
+            values = cells.to_dict("list" if layout == "columns" else "records")
+            kept[layout] = json.dumps(values, separators=(",", ":")).encode()
+    return kept[layout]

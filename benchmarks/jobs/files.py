@@ -1,21 +1,16 @@
 """Uploads, JSON layouts and column types, batches, the client and the command line."""
 
-import json
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.interfaces import through_client, through_command_line
 from benchmarks.job import Job, Ours, Python, Request, Script
 from benchmarks.jobs.linear import FIT_ONLY, PATH, summary
 from benchmarks.peers import files as peers
 from benchmarks.peers.regression import linear
 from benchmarks.populations import formula, messy, plain
-from betahat_schemas import Client
-from betahat_schemas.regression.linear import LinearRegression
 
 
 def fit(rows, predictors, layout):
@@ -53,29 +48,9 @@ def by_group(post):
     return Request("batch", spec, plain(100_000, 3).assign(segment=np.arange(100_000) % 1000))
 
 
-def through_client(request, url):
-    client, spec = Client(url), LinearRegression(**request.spec)
-    return lambda: client.run(spec, request.data).model_dump()
+def script(spec, data):
+    return [sys.executable, "-m", peers.__name__, spec, data]
 
-
-def on_file(command):
-    """Times a command, which is given the path of the request's data as CSV and its model."""
-
-    def prepare(request, url=None):
-        folder = tempfile.TemporaryDirectory()  # which goes when the call does
-
-        def path():
-            return Path(folder.name, "data.csv")
-
-        request.data.to_csv(path(), index=False)
-        return lambda: json.loads(subprocess.check_output(command(path(), request.spec["model"])))
-
-    return prepare
-
-
-BETAHAT = Path(sys.executable).with_name("betahat")
-RUN = on_file(lambda path, model: [BETAHAT, "run", PATH, path, "--model", model, "--json"])
-SCRIPT = on_file(lambda path, model: [sys.executable, "-m", peers.__name__, path, model])
 
 JOBS = [
     sent_as("parquet", 1_000_000, 20, 4, memory=True),
@@ -120,9 +95,9 @@ JOBS = [
         Job(
             f"betahat run on CSV, {rows:,} × 10",
             fit(rows, 10, "csv"),
-            [Script("a statsmodels script", SCRIPT)],
+            [Script("a statsmodels script", script)],
             summary,
-            through=RUN,
+            through=through_command_line,
             slow=rows > 300,
         )
         for rows in (300, 1_000_000)

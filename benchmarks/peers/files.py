@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pandas as pd
 import statsmodels.api as sm
@@ -38,5 +39,5 @@ def read(spec, frame):
 
 
 if __name__ == "__main__":
-    path, model = sys.argv[1:]
-    print(json.dumps({"answer": regression.linear({"model": model}, pd.read_csv(path))["answer"]}))
+    spec, data = json.loads(Path(sys.argv[1]).read_bytes()), pd.read_csv(sys.argv[2])
+    print(json.dumps({"answer": regression.linear(spec, data)["answer"]}))
