@@ -16,12 +16,22 @@ def summary(reply):
     return [reply["fit"]["deviance"], sum(row["std_error"] for row in reply["coefficients"])]
 
 
+def limits(reply):
+    return [[row["ci_lower"], row["ci_upper"]] for row in reply["coefficients"]]
+
+
+def with_levels(rows, levels, **spec):
+    spec |= {"model": "y ~ site + arm + x0 + x1", "variables": {"site": {"type": "categorical"}}}
+    columns = ["y", "site", "arm", "x0", "x1"]
+    return lambda post: Request(PATH, spec, messy(rows, True, levels)[columns])
+
+
 def profiled(rows, predictors, goal, **options):
     return Job(
         f"profile intervals, {rows:,} × {predictors}",
         simple(rows, predictors),
         [R("R glm + confint", "regression.R", "logistic_profile", goal)],
-        lambda reply: [[row["ci_lower"], row["ci_upper"]] for row in reply["coefficients"]],
+        limits,
         atol=1e-3,
         **options,
     )
@@ -45,21 +55,21 @@ JOBS = [
     *(
         Job(
             f"{levels} levels, {rows:,} rows",
-            lambda post, rows=rows, levels=levels: Request(
-                PATH,
-                {
-                    "model": "y ~ site + arm + x0 + x1",
-                    "variables": {"site": {"type": "categorical"}},
-                    "ci_method": "wald",
-                },
-                messy(rows, True, levels)[["y", "site", "arm", "x0", "x1"]],
-            ),
+            with_levels(rows, levels, ci_method="wald"),
             [Python("statsmodels", peers.logistic)],
             summary,
             slow=rows > 20_000,
         )
         for rows, levels in ((2_000, 20), (20_000, 200), (200_000, 20))
     ),
+    Job(
+        "profile intervals, 50 levels, 2,000 rows",
+        with_levels(2_000, 50),
+        [R("R glm + confint", "regression.R", "logistic_profile", 10)],
+        limits,
+        atol=2e-3,
+    ),
+    Job("profile intervals, 600 levels, 30,000 rows", with_levels(30_000, 600), slow=True),
     Job(
         "BCa, 1,000 × 6, 2,000 resamples",
         simple(1_000, 6, bootstrap={"replicates": 2_000}),

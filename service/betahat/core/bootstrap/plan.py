@@ -91,7 +91,7 @@ class Plan:
 
     @property
     def _batch_size(self) -> int:
-        return min(max(2**18 // self.count, min(16, 2**23 // self.count), 1), 2048)
+        return min(max(2**18 // self.count, min(64, 2**23 // self.count), 1), 2048)
 
     @cached_property
     def _layout(self) -> tuple[Ints, Ints, Ints]:

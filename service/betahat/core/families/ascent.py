@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -12,8 +13,15 @@ from betahat.core.families.batched import inverse_roots, solved, weighted_produc
 #: From each problem's point, gradient and next step to whether that step is the last.
 Settled = Callable[[Floats, Floats, Floats], Flags]
 
+_MOST_STEPS = 200
 #: Up to this rank a Hessian costs little more than a gradient, so every step takes a new one.
 _CHEAP_RANK = 12
+#: Beyond it, a batch takes this many steps before its first Hessians.
+_CHEAP_STEPS = 10
+#: A step of this many standard errors hardly changes the Hessian.
+_SHORT_STEP = 0.1
+#: The numbers in the Hessians, or the fixed directions, of one batch.
+_BATCH_CELLS = 2**21
 
 
 def by_step(tolerance: float) -> Settled:
@@ -35,6 +43,12 @@ class Summit:
     gradients: Floats
     converged: Flags
     iterations: int = 0
+
+    @classmethod
+    def before(cls, start: Floats) -> Self:
+        """Where nothing has converged yet, to be filled in."""
+        size = len(start)
+        return cls(start.copy(), np.zeros(size), np.zeros(start.shape), np.zeros(size, bool))
 
 
 @dataclass(frozen=True)
@@ -64,25 +78,25 @@ class Surface:
         start: Floats,
         settled: Settled,
         *,
-        free: Floats | None = None,
+        fixed: Floats | None = None,
         counts: Floats | None = None,
         flips: Floats | None = None,
-        most_steps: int = 200,
+        most_steps: int = _MOST_STEPS,
     ) -> Summit:
         """Newton's method from each row of `start`, shortening any step that goes downhill.
 
-        A problem moves only within its projector in `free`, takes each row `counts` times, and
+        A problem does not move along its `fixed` directions, takes each row `counts` times, and
         has the opposite outcome where `flips` is -1. One with no constraint fails when its Hessian
         becomes singular, which is how lost rank and separation show.
         """
         size, rank = start.shape
-        result = Summit(start.copy(), np.zeros(size), np.zeros((size, rank)), np.zeros(size, bool))
+        result = Summit.before(start)
         # These hold only the problems that are still going.
         index, points, values = np.arange(size), start, np.full(size, -np.inf)
         steps, gradients, stretch = np.zeros((size, rank)), np.zeros((size, rank)), np.ones(size)
         roots: Floats | None = None
         for taken in range(most_steps if size else 0):
-            fresh = self._takes_hessian(taken, size, free is not None, counts is not None)
+            fresh = self._takes_hessian(taken, steps, fixed is not None, counts is not None)
             trial = points + steps
             value, gradient, hessian = self.evaluate(trial, counts, flips, fresh)
             uphill = value >= values - 1e-12 * (1 + np.abs(values))
@@ -93,12 +107,12 @@ class Surface:
             failed: Flags | bool = False
             if hessian is not None:
                 hessian[stuck] = 0
-                roots, singular = inverse_roots(_confined(hessian, free))
-                failed, stretch = free is None and singular & uphill, np.ones(len(index))
+                roots, singular = inverse_roots(_confined(hessian, fixed))
+                failed, stretch = fixed is None and singular & uphill, np.ones(len(index))
             elif taken:
                 stretch = (stretch * _secant(steps, gradients, gradient)).clip(0.05, 3)
-            step = pull = _projected(free, gradient)
-            step = step if roots is None else _projected(free, solved(roots, step))
+            step = pull = _projected(fixed, gradient)
+            step = step if roots is None else _projected(fixed, solved(roots, step))
             step = self._bounded(step * stretch[:, None], trial)
             if len(stuck):
                 step[stuck], stretch[stuck] = 0.3 * steps[stuck], 0.3 * stretch[stuck]
@@ -117,39 +131,41 @@ class Surface:
                 going = ~ended
                 index, points, values = index[going], points[going], values[going]
                 steps, gradients, stretch = steps[going], gradients[going], stretch[going]
-                roots, free, counts, flips = (
-                    None if held is None else held[going] for held in (roots, free, counts, flips)
+                roots, fixed, counts, flips = (
+                    None if held is None else held[going] for held in (roots, fixed, counts, flips)
                 )
         return result
 
-    def _takes_hessian(self, taken: int, size: int, constrained: bool, resampled: bool) -> bool:
+    def _takes_hessian(self, taken: int, steps: Floats, constrained: bool, resampled: bool) -> bool:
         """Most problems converge on an old Hessian, which saves the dearest part of a step."""
         cheap = len(self.signed) <= _CHEAP_RANK
-        if self.penalised or (not constrained and (cheap or size == 1)):
+        if self.penalised or (cheap and not constrained):
+            return True
+        if len(steps) == 1 and not constrained and np.abs(steps).max() > _SHORT_STEP:
             return True
         # A resample's own first Hessian shows whether it has lost rank.
-        return taken >= (4 if cheap else 10) or (resampled and taken == 0)
+        return taken >= (4 if cheap else _CHEAP_STEPS) or (resampled and taken == 0)
 
     def climb_within(self, start: Floats, fixed: list[Floats]) -> Summit:
         """The maximum for each start, when it may not move along its orthonormal `fixed` rows."""
-        rank = len(self.signed)
-        budget.claim(seconds=len(start) * self.seconds(hessians=0))
-        parts = [
-            self.climb(
-                start[part],
-                by_gain(1e-10),
-                free=np.eye(rank) - np.array([rows.T @ rows for rows in fixed[part]]),
-            )
-            for part in chunks(len(start), 2**21 // rank**2)
-        ]
-        if len(parts) == 1:
-            return parts[0]
-        return Summit(
-            np.concatenate([part.points for part in parts]),
-            np.concatenate([part.values for part in parts]),
-            np.concatenate([part.gradients for part in parts]),
-            np.concatenate([part.converged for part in parts]),
-        )
+        size, rank = start.shape
+        budget.claim(seconds=size * self.seconds(hessians=0))
+        # Steps without Hessians allow large batches, and leave few problems for small ones.
+        passes = [(max(map(len, fixed)), _CHEAP_STEPS), (rank, _MOST_STEPS)]
+        if self.penalised or rank <= _CHEAP_RANK or size * rank**2 <= _BATCH_CELLS:
+            del passes[0]
+        result = Summit.before(start)
+        for rows, steps in passes:
+            left = np.flatnonzero(~result.converged)
+            for part in chunks(len(left), _BATCH_CELLS // (rows * rank)):
+                own = left[part]
+                stack = _stacked([fixed[index] for index in own.tolist()])
+                found = self.climb(
+                    result.points[own], by_gain(1e-10), fixed=stack, most_steps=steps
+                )
+                result.points[own], result.gradients[own] = found.points, found.gradients
+                result.values[own], result.converged[own] = found.values, found.converged
+        return result
 
     def evaluate(
         self,
@@ -230,15 +246,24 @@ def _secant(steps: Floats, before: Floats, after: Floats) -> Floats:
     return ratios
 
 
-def _projected(projectors: Floats | None, rows: Floats) -> Floats:
-    return rows if projectors is None else np.matvec(projectors, rows)
+def _stacked(directions: list[Floats]) -> Floats:
+    """Sets of rows as one array, each filled up with rows of zeros."""
+    stack = np.zeros((len(directions), max(map(len, directions)), directions[0].shape[1]))
+    for place, rows in zip(stack, directions, strict=True):
+        place[: len(rows)] = rows
+    return stack
 
 
-def _confined(hessians: Floats, projectors: Floats | None) -> Floats:
+def _projected(fixed: Floats | None, rows: Floats) -> Floats:
+    return rows if fixed is None else rows - np.vecmat(np.matvec(fixed, rows), fixed)
+
+
+def _confined(hessians: Floats, fixed: Floats | None) -> Floats:
     """The fixed directions keep the Hessian's scale, which the others' rounding is relative to."""
-    if projectors is None:
+    if fixed is None:
         return hessians
     scale = hessians.max(axis=(1, 2), initial=1, keepdims=True)
-    fixed = np.eye(projectors.shape[1]) - projectors
-    confined: Floats = projectors @ hessians @ projectors + fixed * scale
+    held = fixed.mT @ fixed
+    free = np.eye(fixed.shape[2]) - held
+    confined: Floats = free @ hessians @ free + held * scale
     return confined

@@ -1,6 +1,7 @@
 """M-estimation, as `MASS::rlm` run to convergence (Huber 1981, chapter 7)."""
 
 from dataclasses import dataclass
+from math import inf, sqrt
 from typing import Self
 
 import numpy as np
@@ -34,15 +35,17 @@ class Robust(Solution):
         basis, count = start.basis, model.count
         budget.claim(seconds=15 * (start.refit_seconds + count * 2e-8))
         # From the median, since a wild outcome would cost the others their digits about the mean.
-        offset = float(np.median(model.outcome)) if model.intercept else 0.0
+        offset = _median(model.outcome.copy()) if model.intercept else 0.0
         outcome = (model.outcome - offset) * model.root_weights
         coordinates = basis.vectors @ outcome
-        middle = [(count - 1) // 2, count // 2]
-        floor = 1e-11 * np.median(np.abs(outcome[outcome != 0]))
+        floor = 1e-11 * _median(np.abs(outcome[outcome != 0]))
+        # Near the answer, and where no few rows decide a coefficient, the Hessian is close to the
+        # mean slope times the identity. Steps on that are cheap, and go on while each halves.
+        reach, least = 0.05 * count**0.5 * (basis.leverage.max() < 0.2), inf
         for iteration in range(1, _MOST_ITERATIONS + 1):  # noqa: B007
             residuals = outcome - coordinates @ basis.vectors
-            scale = float(np.partition(np.abs(residuals), middle)[middle].mean()) / _NORMAL_MAD
-            rounding = 1e-14 * float(np.linalg.norm(coordinates))
+            scale = _median(np.abs(residuals)) / _NORMAL_MAD
+            rounding = 1e-14 * sqrt(coordinates.dot(coordinates))
             if scale <= floor + rounding / count**0.5:
                 raise RefusalError(
                     "no_solution",
@@ -50,12 +53,16 @@ class Robust(Solution):
                     "Use /v1/regression/linear, with robust standard_errors if need be.",
                 )
             weights, slopes = _weights(residuals / (scale * TUNING[loss]), loss)
-            roots, singular = inverse_roots(weighted_products(basis.vectors, weights[None]))
-            step = solved(roots, (basis.vectors @ (weights * residuals))[None])[0]
-            if singular[0] or np.abs(step).max() < 1e-8 * scale + rounding:
-                break
-            coordinates += step
-        if singular[0] or iteration == _MOST_ITERATIONS:
+            pull, tolerance = basis.vectors @ (weights * residuals), 1e-8 * scale + rounding
+            step = pull * (count / slopes.sum())
+            size = sqrt(step.dot(step))
+            if not tolerance < size < min(reach * scale, least / 2):
+                roots, singular = inverse_roots(weighted_products(basis.vectors, weights[None]))
+                step = solved(roots, pull[None])[0]
+                if singular[0] or np.abs(step).max() < tolerance:
+                    break
+            coordinates, least = coordinates + step, min(least, size)
+        if iteration == _MOST_ITERATIONS or singular[0]:
             raise RefusalError(
                 "not_converged",
                 f"The {loss} fit does not settle, or it gives no weight to every row of a level. "
@@ -70,6 +77,13 @@ class Robust(Solution):
         return cls(
             model, basis, coordinates, predictor, residuals, dispersion, scale, weights, iteration
         )
+
+
+def _median(values: Floats) -> float:
+    """It reorders `values`, and takes a third of the time of `np.median`."""
+    half = len(values) // 2
+    values.partition(half)
+    return float(values[half] if len(values) % 2 else (values[half] + values[:half].max()) / 2)
 
 
 def _weights(scaled: Floats, loss: str) -> tuple[Floats, Floats]:
