@@ -4,6 +4,7 @@ Run as a script, it serves itself in place of the analyses.
 """
 
 import json
+import logging
 import os
 import time
 from pathlib import Path
@@ -31,6 +32,8 @@ def answer(path, body, content_type):
     if "fail" in script:
         print(script["fail"], flush=True)
         raise ValueError(script["fail"])
+    if "survive" in script:
+        logging.getLogger("betahat.batch").error("failed", exc_info=KeyError(script["survive"]))
     if "refuse" in script:
         raise RefusalError("invalid_value", script["refuse"])
     reply = {

@@ -71,6 +71,8 @@ def test_logs_and_metrics_tell_what_happened_and_hold_nothing_of_the_callers(sta
         server.post("t-test", refuse="secret"),
         server.post("t-test", fail="secret"),
         server.client.get("/secret", headers={"authorization": "Bearer secret"}),
+        server.post("batch", survive="secret"),
+        server.post("batch"),
     ]
     assert "secret" not in problem(replies[2], 500, "internal_error").detail
     wait_until(lambda: path.read_text().count("request_id") >= len(replies))
@@ -83,7 +85,10 @@ def test_logs_and_metrics_tell_what_happened_and_hold_nothing_of_the_callers(sta
         ("info", "/v1/t-test", 422, "invalid_value"),
         ("error", "/v1/t-test", 500, "internal_error"),
         ("info", "other", 404, "not_found"),
+        ("error", "/v1/batch", 200, "internal_error"),
+        ("info", "/v1/batch", 200, None),
     ]
+    assert logged[4]["fault"] == ["KeyError"]
     *_, place, kind = logged[2]["fault"]
     assert (place.split()[-1], kind) == ("answer", "ValueError")
     assert server.metric("betahat_requests_total", route="/v1/t-test", code="invalid_value") == 1

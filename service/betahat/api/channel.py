@@ -38,7 +38,7 @@ class Outcome(msgspec.Struct, array_like=True):
     status: int
     media_type: str
     gzipped: bool = False
-    #: The problem's code, unless the status is 200.
+    #: The problem's code; with the status 200, that of an internal error in a part.
     code: str | None = None
     #: Where an internal error arose.
     fault: list[str] | None = None

@@ -37,7 +37,7 @@ _KEYED_PATHS = ("/v1/", "/metrics")
 _PROBES = ("/healthz", "/readyz")
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
 _LINGER_SECONDS = 10
-_LEVELS = {500: logging.ERROR, 503: logging.WARNING, 504: logging.WARNING}
+_LEVELS = {503: logging.WARNING, 504: logging.WARNING}
 _PROBLEM_HEADERS = {"busy": {"Retry-After": "1"}, "unauthorized": {"WWW-Authenticate": "Bearer"}}
 
 
@@ -134,12 +134,12 @@ class Gateway:
             raise RefusalError("unauthorized", detail)
 
     def _record(self, exchange: Exchange, method: str, route: str, seconds: float) -> None:
-        status = exchange.status
-        self._metrics.count(route, status, str(exchange.notes.get("code", "")), seconds)
+        status, code = exchange.status, str(exchange.notes.get("code", ""))
+        self._metrics.count(route, status, code, seconds)
         if status == 200 and route in _PROBES:
             return
         logs.write(
-            _LEVELS.get(status, logging.INFO),
+            logging.ERROR if code == "internal_error" else _LEVELS.get(status, logging.INFO),
             "request",
             request_id=exchange.id,
             method=method,

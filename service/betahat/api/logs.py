@@ -37,6 +37,16 @@ class _Handler(logging.Handler):
         write(record.levelno, record.getMessage(), **fields)
 
 
+class Faults(logging.Handler):
+    """Keeps the trace of an error that a worker's job survived, as a batch does an item's."""
+
+    trace: list[str] | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info and record.exc_info[1]:
+            self.trace = trace_of(record.exc_info[1])
+
+
 def start_logging(level: str) -> None:
     """Set the level, and give the logs of uvicorn and asyncio the same form."""
     logging.basicConfig(level=level.upper(), handlers=[_Handler()], force=True)

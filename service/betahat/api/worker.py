@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import importlib
+import logging
 import math
 import mmap
 import os
@@ -18,7 +19,7 @@ from typing import Any
 from betahat.analyses.problems import PROBLEM_JSON, internal_error, problem_of
 from betahat.api import compression
 from betahat.api.channel import INLINE_BYTES, Channel, Job, Outcome, Payload, nameless_file
-from betahat.api.logs import trace_of
+from betahat.api.logs import Faults, trace_of
 from betahat.core import budget
 from betahat.core.problems import RefusalError
 
@@ -28,6 +29,8 @@ _OVERHEAD_BYTES = 2 * 2**30
 _BLOATED_BYTES = 512 * 2**20
 #: At the default of 700, a reply of many small objects spends a seventh of its time in collection.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+_faults = Faults()
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ def work(end: socket.socket, role: Role) -> None:
     """Answer jobs until the front process closes the socket."""
     answer = importlib.import_module(role.engine).answer
     _confine(role)
+    logging.getLogger("betahat").addHandler(_faults)
     if role.is_slow:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     channel = Channel(end, receives=Job)
@@ -89,6 +93,7 @@ def _confine(role: Role) -> None:
 def _serve_one(channel: Channel, answer: Callable[..., Any], role: Role) -> bool:
     """Receive a job, send its outcome (None hands it back), and say whether its body was a file."""
     job, payload = channel.receive()
+    _faults.trace = None
     signal.setitimer(signal.ITIMER_PROF, role.cpu_seconds)
     try:
         outcome, reply = _outcome(job, _mapped(payload, role), answer, role)
@@ -97,6 +102,8 @@ def _serve_one(channel: Channel, answer: Callable[..., Any], role: Role) -> bool
     signal.setitimer(signal.ITIMER_PROF, 0)
     if outcome:
         outcome.bloated = _peak_bytes() > _BLOATED_BYTES
+        if _faults.trace and outcome.status == 200:
+            outcome.code, outcome.fault = "internal_error", _faults.trace
     if len(reply) <= INLINE_BYTES:
         channel.send(outcome, reply)
     else:
