@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.job import Job, Ours, Python, R, Request
 from benchmarks.jobs import linear, logistic
 from benchmarks.jobs.linear import simple
-from benchmarks.peers import regression as peers
+from benchmarks.peers import building as peers
 from benchmarks.populations import formula, plain
 
 

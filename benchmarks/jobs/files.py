@@ -9,7 +9,7 @@ from benchmarks.interfaces import through_client, through_command_line
 from benchmarks.job import Job, Ours, Python, Request, Script
 from benchmarks.jobs.linear import FIT_ONLY, PATH, summary
 from benchmarks.peers import files as peers
-from benchmarks.peers.regression import linear
+from benchmarks.peers.linear import linear
 from benchmarks.populations import formula, messy, plain
 
 

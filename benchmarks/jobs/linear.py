@@ -1,7 +1,7 @@
 """Linear and robust regression."""
 
 from benchmarks.job import Job, Python, R, Request
-from benchmarks.peers import regression as peers
+from benchmarks.peers import linear as peers
 from benchmarks.populations import formula, messy, plain
 
 PATH = "regression/linear"

@@ -1,7 +1,7 @@
 """Logistic regression."""
 
 from benchmarks.job import Job, Python, R, Request
-from benchmarks.peers import regression as peers
+from benchmarks.peers import logistic as peers
 from benchmarks.populations import formula, messy, plain
 
 PATH = "regression/logistic"
@@ -81,7 +81,10 @@ JOBS = [
         Job(
             f"Firth with Wald intervals, {rows:,} × 6",
             simple(rows, 6, estimator="firth", ci_method="wald"),
-            [R("R brglm2, fit only", "regression.R", "firth")],
+            [
+                R("R brglm2", "regression.R", "firth_with_tests"),
+                R("R brglm2, fit only", "regression.R", "firth", None),
+            ],
             lambda reply: [row["estimate"] for row in reply["coefficients"]],
             atol=1e-4,
         )

@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 import statsmodels.api as sm
 
-from benchmarks.peers import regression
+from benchmarks.peers.linear import linear
 
 
 def fit_by_group(spec, frame):
     """With the diagnostics that each of betahat's fits has."""
     (item,) = spec["analyses"]
-    fits = [regression.linear(item, part) for _, part in frame.groupby(spec["by"])]
+    fits = [linear(item, part) for _, part in frame.groupby(spec["by"])]
     return {"fits": fits, "answer": [fit["answer"][0] for fit in fits]}
 
 
@@ -26,12 +26,12 @@ def bare_fit_by_group(spec, frame):
 
 
 def linear_from_text(spec, frame):
-    return regression.linear(spec, frame.astype(float))
+    return linear(spec, frame.astype(float))
 
 
 def linear_from_dates(spec, frame):
     days = (pd.to_datetime(frame.time, format="ISO8601") - pd.Timestamp(0)) / pd.Timedelta(days=1)
-    return regression.linear(spec, frame.assign(time=days))
+    return linear(spec, frame.assign(time=days))
 
 
 def read(spec, frame):
@@ -40,4 +40,4 @@ def read(spec, frame):
 
 if __name__ == "__main__":
     spec, data = json.loads(Path(sys.argv[1]).read_bytes()), pd.read_csv(sys.argv[2])
-    print(json.dumps({"answer": regression.linear(spec, data)["answer"]}))
+    print(json.dumps({"answer": linear(spec, data)["answer"]}))

@@ -22,6 +22,15 @@ firth <- function(spec, data) {
   list(summary(fit), answer = coef(fit))
 }
 
+# With a refit for each term's test, and one for Box-Tidwell.
+firth_with_tests <- function(spec, data) {
+  fit <- glm(as.formula(spec$model), binomial, data, method = brglm2::brglmFit, type = "AS_mean", x = TRUE)
+  refit <- function(X) brglm2::brglmFit(X, fit$y, family = binomial(), control = list(type = "AS_mean"))$deviance
+  X <- fit$x
+  tests <- c(sapply(2:ncol(X), function(j) refit(X[, -j])), refit(cbind(X, X[, -1] * log(X[, -1]))))
+  list(summary(fit), tests, car::vif(fit), cooks.distance(fit), answer = coef(fit))
+}
+
 # The design is built once, and influence values are supplied, so boot.ci fits nothing.
 bca <- function(spec, X, refit, influence) {
   draws <- boot(seq_len(nrow(X)), refit, R = spec$bootstrap$replicates)

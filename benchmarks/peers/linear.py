@@ -1,12 +1,9 @@
-"""Regression with statsmodels and scikit-learn."""
+"""Linear and robust regression with statsmodels."""
 
 import numpy as np
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import optimize, special, stats
-from sklearn import metrics
-from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from statsmodels.stats.diagnostic import het_breuschpagan, linear_reset
 from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
@@ -14,31 +11,31 @@ from statsmodels.stats.stattools import durbin_watson, jarque_bera
 def _least_squares(spec, frame):
     errors, weights = spec.get("standard_errors"), spec.get("weights")
     if weights:
-        model = smf.wls(_formula(spec), frame, weights=frame[weights])
+        model = smf.wls(formula_of(spec), frame, weights=frame[weights])
     else:
-        model = smf.ols(_formula(spec), frame)
+        model = smf.ols(formula_of(spec), frame)
     if isinstance(errors, dict):
         groups = frame.loc[model.data.row_labels, errors["cluster"]].factorize()[0]
         return model.fit(cov_type="cluster", cov_kwds={"groups": groups}, use_t=True)
     return model.fit(cov_type=errors.upper(), use_t=True) if errors else model.fit()
 
 
-def _formula(spec):
+def formula_of(spec):
     return spec["model"].replace("^", "**").replace("log(", "np.log(")
 
 
-def _table(fit):
+def table_of(fit):
     return {"b": fit.params, "se": fit.bse, "p": fit.pvalues, "ci": fit.conf_int().to_numpy()}
 
 
-def _inflation(covariance):
+def inflation(covariance):
     errors = np.sqrt(np.diag(covariance))[1:]
     return np.diag(np.linalg.inv(covariance[1:, 1:] / errors / errors[:, None]))
 
 
 def linear_fit_only(spec, frame):
     fit = _least_squares(spec, frame)
-    return {**_table(fit), "answer": [fit.rsquared, fit.bse.sum()]}
+    return {**table_of(fit), "answer": [fit.rsquared, fit.bse.sum()]}
 
 
 def _r_squared_interval(fit):
@@ -74,7 +71,7 @@ def linear(spec, frame):
     walds = np.array([b[s] @ np.linalg.solve(covariance[s, s], b[s]) for s in spans])
     sums, t2 = walds * fit.scale, b**2 / np.diag(covariance)
     spreads = model.exog.std(axis=0) / model.endog.std()
-    table, durbin = _table(fit), durbin_watson(residuals)
+    table, durbin = table_of(fit), durbin_watson(residuals)
     reply = {
         **table,
         "standardized": [b * spreads, *(table["ci"].T * spreads)],
@@ -86,7 +83,7 @@ def linear(spec, frame):
         "quartiles": np.quantile(residuals, [0, 0.25, 0.5, 0.75, 1]),
         "press": np.square(residuals / (1 - leverage)).sum(),
         "terms": [sums, stats.f.sf(walds / widths, widths, df), sums / (sums + fit.ssr)],
-        "vif": _inflation(np.asarray(fit.normalized_cov_params)),
+        "vif": inflation(np.asarray(fit.normalized_cov_params)),
         "linearity": linear_reset(fit, power=3, use_f=True).pvalue,
         "homoscedasticity": het_breuschpagan(residuals, model.exog)[:2],
         "normality": stats.shapiro(residuals) if len(residuals) <= 5000 else jarque_bera(residuals),
@@ -109,10 +106,10 @@ def linear_by_the_book(spec, frame):
     fit = _least_squares(spec, frame)
     influence, residuals = fit.get_influence(), fit.resid
     return {
-        **_table(fit),
+        **table_of(fit),
         "fit": [fit.rsquared, fit.rsquared_adj, fit.fvalue, fit.f_pvalue, fit.aic, fit.bic],
         "terms": sm.stats.anova_lm(fit, typ=2),
-        "vif": _inflation(np.asarray(fit.normalized_cov_params)),
+        "vif": inflation(np.asarray(fit.normalized_cov_params)),
         "linearity": linear_reset(fit, power=3, use_f=True).pvalue,
         "homoscedasticity": het_breuschpagan(residuals, fit.model.exog)[:2],
         "normality": stats.shapiro(residuals),
@@ -122,61 +119,6 @@ def linear_by_the_book(spec, frame):
     }
 
 
-def logistic_fit_only(spec, frame):
-    X = frame.drop(columns="y")
-    fit = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-8).fit(X, frame.y)
-    return {"b": fit.coef_}
-
-
-def logistic(spec, frame):
-    """With a warm-started refit for each term's test, and one for Box-Tidwell."""
-    fit = smf.logit(_formula(spec), frame).fit(disp=False)
-    X, y, b, p = fit.model.exog, fit.model.endog, fit.params.to_numpy(), fit.predict()
-
-    def refit(columns, start):
-        # The intercept takes up the change in the mean, as a careful warm start should.
-        start = start.copy()
-        start[0] += X.mean(axis=0) @ b - columns.mean(axis=0) @ start
-        return sm.Logit(y, columns, check_rank=False).fit(start, disp=False).llf
-
-    slices = list(fit.model.data.model_spec.term_name_slices.values())[1:]
-    terms = [2 * (fit.llf - refit(np.delete(X, s, 1), np.delete(b, s))) for s in slices]
-    positive = X[:, X.min(axis=0) > 0][:, 1:]
-    curved = np.hstack([X, positive * np.log(positive)])
-    covariance = fit.cov_params().to_numpy()
-    leverage = p * (1 - p) * np.einsum("ij,ij->i", X @ covariance, X)
-    groups = np.searchsorted(np.quantile(p, np.arange(1, 10) / 10), p)
-    observed, expected, sizes = (np.bincount(groups, weights) for weights in (y, p, None))
-    return {
-        **_table(fit),
-        "terms": terms,
-        "vif": _inflation(covariance),
-        "table": metrics.confusion_matrix(y, p >= 0.5),
-        "auc": metrics.roc_auc_score(y, p),
-        "calibration": ((observed - expected) ** 2 / (expected * (1 - expected / sizes))).sum(),
-        "linearity": 2 * (refit(curved, np.append(b, 0 * positive[0])) - fit.llf),
-        "cooks": (fit.resid_pearson**2 * leverage / (1 - leverage) ** 2).max() / len(b),
-        "answer": [-2 * fit.llf, fit.bse.sum()],
-    }
-
-
 def robust(spec, frame):
-    fit = smf.rlm(_formula(spec), frame).fit()
-    return {**_table(fit), "answer": fit.params}
-
-
-def compare(spec, frame):
-    family = linear if frame.y.nunique() > 2 else logistic
-    fits = [family({"model": model}, frame) for model in spec["models"]]
-    return {"models": fits, "answer": fits[-1]["answer"]}
-
-
-def cross_validate(spec, frame):
-    X, y = frame.drop(columns=["y", "fold"]).to_numpy(), frame.y.to_numpy()
-    folds = PredefinedSplit(frame.fold)
-    if frame.y.nunique() > 2:
-        predicted = cross_val_predict(LinearRegression(), X, y, cv=folds)
-        return {"answer": [metrics.root_mean_squared_error(y, predicted)]}
-    model = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-8)
-    chances = cross_val_predict(model, X, y, cv=folds, method="predict_proba")[:, 1]
-    return {"auc": metrics.roc_auc_score(y, chances), "answer": [metrics.log_loss(y, chances)]}
+    fit = smf.rlm(formula_of(spec), frame).fit()
+    return {**table_of(fit), "answer": fit.params}
