@@ -45,7 +45,7 @@ def main():
         return " / ".join(f"{100 * rate:.0f}" for rate in known if rate is not None)
 
     print(f"Percent of {options.runs:,} samples, at n = {' / '.join(map(str, SIZES))}.")
-    for table, title in (("coverage", "interval"), ("verdicts", "verdict `check`")):
+    for table, title in (("coverage", "interval"), ("verdicts", "verdict or warning")):
         keys = [key for key in cells["normal", 100] if key[0] == table]
         print_table([title, *KINDS], [[k[1], *(percents(k, kind) for kind in KINDS)] for k in keys])
     results = {name: study.result() for name, study in studies.items()}

@@ -6,7 +6,7 @@ import numpy as np
 
 from betahat.core.problems import RefusalError
 from tests.simulate.populations import SLOPE, VARIANCE, draw, measured
-from tests.support import call
+from tests.support import call, warning_codes
 
 REPLICATES = 1000
 CLUSTERED = {"standard_errors": {"cluster": "site"}}
@@ -67,7 +67,9 @@ def linear(data, kind, seed):
     for method in ("wild", "residual", "parametric"):
         entry = fit(bootstrap=resamples | {"method": method})["bootstrap"]["coefficients"][1]
         yield "coverage", f"slope, {method} bca", covers(entry, SLOPE)
-    yield "coverage", "slope, Huber", covers(fit("regression/robust")["coefficients"][1], SLOPE)
+    robust = fit("regression/robust")
+    yield "coverage", "slope, Huber", covers(robust["coefficients"][1], SLOPE)
+    yield "verdicts", "Huber, `narrow_interval`", "narrow_interval" in warning_codes(robust)
     yield "coverage", "standardized slope", covers(slope, SLOPE / VARIANCE**0.5, "standardized_ci_")
     yield "coverage", "R² (90%)", covers(reply["fit"], 1 - 1 / VARIANCE, "r_squared_ci_")
     yield "coverage", "R², case bca", covers(block["r_squared"], 1 - 1 / VARIANCE)
@@ -96,8 +98,14 @@ def logistic(data, kind, seed):
 
 def basics(data, kind, seed):
     for method in ("pearson", "spearman", "kendall"):
-        (pair,) = ask("correlations", data, "xy", method=method)["pairs"]
-        yield "coverage", method.capitalize(), covers(pair, measured(kind)[method])
+        reply = ask("correlations", data, "xy", method=method)
+        yield "coverage", method.capitalize(), covers(reply["pairs"][0], measured(kind)[method])
+        if method == "pearson":
+            yield (
+                "verdicts",
+                "Pearson, `narrow_interval`",
+                "narrow_interval" in warning_codes(reply),
+            )
     reply = ask("correlations", data, "xy", bootstrap={"replicates": REPLICATES, "seed": seed})
     yield (
         "coverage",

@@ -1,31 +1,42 @@
-"""Binds each analysis in the table to the function that runs it."""
+"""Binds each analysis in the table to the function that runs it.
 
-from typing import TypeVar
+Code is imported when a request first needs it, so that a command loads only its own.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from betahat.analyses import basics, bayes, effects, power, regression
-from betahat.analyses.findings import Runners
-from betahat.present.explain import explain
+from betahat.analyses.findings import Findings, Runners
 from betahat.tables.table import Table
 from betahat_schemas.base import Spec
+from betahat_schemas.explained import Explained, Explanation
 
 R = TypeVar("R")
 
-RUNNERS: Runners = {
-    **regression.RUNNERS,
-    **effects.RUNNERS,
-    **basics.RUNNERS,
-    **power.RUNNERS,
-    **bayes.RUNNERS,
-}
+_EXPLANATIONS = frozenset(get_args(Explanation))
 
 
 def analyse(spec: Spec[R], table: Table) -> R:
     """Run one analysis. The table is empty if the request has no data."""
     # NaN is how the core says "undefined"; the reply's types refuse it wherever it is not meant.
     with np.errstate(all="ignore"):
-        findings = RUNNERS[type(spec)](spec, table)
+        findings = _runner_of(type(spec))(spec, table)
         reply: R = spec.reply_type().model_validate(findings.as_reply(table.notices))
-        explain(spec, reply, table, findings.source)
+        if _EXPLANATIONS.intersection(vars(spec).get("include", ())) and isinstance(
+            reply, Explained
+        ):
+            from betahat.present.explain import explain
+
+            explain(spec, reply, table, findings.source)
     return reply
+
+
+@cache
+def _runner_of(kind: type[Spec[Any]]) -> Callable[[Any, Table], Findings]:
+    """A spec in `betahat_schemas.AREA` is run by `betahat.analyses.AREA`."""
+    runners: Runners = import_module(f"betahat.analyses.{kind.__module__.split('.')[1]}").RUNNERS
+    return runners[kind]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from betahat.analyses.batch import run_batch
-from betahat.present.report import page_of
 from betahat.tables.table import Table
 from betahat_schemas.analyses import ANALYSES
 from betahat_schemas.batch import BatchItem
@@ -18,6 +17,8 @@ class Page(str):
 
 
 def write_report(spec: WriteReport, table: Table) -> Page:
+    from betahat.present.report import page_of
+
     items = [item if isinstance(item, BatchItem) else BatchItem.of(item) for item in spec.analyses]
     explained = spec.model_copy(update={"analyses": list(map(_explained, items))})
     batch = run_batch(explained, table, seconds_each=0.1)

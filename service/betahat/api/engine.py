@@ -7,6 +7,7 @@ not survive a fork, so libraries that start them (polars, vl-convert) load later
 import contextlib
 import gc
 import json
+from importlib import import_module
 
 from pydantic import BaseModel
 
@@ -18,6 +19,8 @@ __all__ = ["answer"]
 
 
 def _warm() -> None:
+    for on_demand in ("betahat.present.explain", "betahat.present.report", "scipy.optimize"):
+        import_module(on_demand)
     for spec in OPERATIONS.values():
         for model in (spec, spec.reply_type()):
             if issubclass(model, BaseModel):

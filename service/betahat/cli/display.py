@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from betahat.present.layout import Json, Section, joined, sections_of
+from betahat.present.layout import Json, Section, as_cell, sections_of
 
 #: Fields that say what a row is about.
 _LABELS = ("term", "column", "x", "y", "hypothesis", "contrast", "at", "group", "row", "")
@@ -77,11 +77,6 @@ def _visible(character: str) -> str:
 
 
 def _cell(key: str, value: Any) -> str:
-    if isinstance(value, list):
-        return joined((_cell(key, item) for item in value), len(value))
-    if isinstance(value, float):
-        digits = 3 if key.startswith("p_") else 5
-        return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "-" if value is None else printable(str(value))
+    return (
+        "-" if value in (None, []) else printable(as_cell(value, 3 if key.startswith("p_") else 5))
+    )

@@ -1,5 +1,7 @@
 """Commands that analyse a file with no server."""
 
+import atexit
+import gc
 import json
 import os
 import shutil
@@ -81,6 +83,7 @@ def reply_to(kind: "type[Spec[Any]]", words: Sequence[str], as_json: bool = Fals
 
     # As in the service: one thread, so that no result depends on the machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # or a last collection over the libraries takes 0.1 s
     from betahat.analyses import requests
     from betahat.analyses.problems import problem_of
     from betahat.core import budget

@@ -76,6 +76,10 @@ class Categorical:
         """The rows at each level."""
         return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
 
+    @property
+    def coding_name(self) -> str:
+        return self.coding if isinstance(self.coding, str) else self.coding.kind
+
     def take(self, index: Ints | Flags) -> Self:
         return replace(self, codes=self.codes[index])
 

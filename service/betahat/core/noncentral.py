@@ -10,7 +10,8 @@ from math import hypot, sqrt
 from typing import Any
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from betahat.core.arrays import Floats
 
@@ -62,7 +63,7 @@ def t_noncentrality(t: float, df: float, tail: float) -> float:
     low, high = goal - 0.3, goal + 0.3
     if not excess(low) < 0 < excess(high):
         low, high = -15.0, 3.0
-    return t + spread * float(optimize.brentq(excess, low, high, xtol=1e-12))
+    return t + spread * float(scipy.optimize.brentq(excess, low, high, xtol=1e-12))
 
 
 def _settled(tail: Any, is_upper: Any) -> Floats:

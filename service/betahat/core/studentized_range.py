@@ -9,8 +9,9 @@ from functools import lru_cache
 from math import ceil, isinf, log, pi, sqrt
 
 import numpy as np
+import scipy
 from numpy.polynomial import chebyshev, polynomial
-from scipy import optimize, special
+from scipy import special
 
 from betahat.core import budget
 from betahat.core.arrays import BATCH_CELLS, Floats, chunks
@@ -43,7 +44,7 @@ def quantile(level: float, count: int, df: float) -> float:
 
     if gap(low) <= 0:  # a level within rounding of 0
         return float(low)
-    return float(optimize.brentq(gap, low, 1.001 * high, rtol=1e-13))
+    return float(scipy.optimize.brentq(gap, low, 1.001 * high, rtol=1e-13))
 
 
 def _log_tail(q: Floats, count: int, df: float) -> Floats:

@@ -6,6 +6,8 @@ Two decimals are the rule. More are shown only where two would hide the value.
 from math import ceil, floor, isfinite, log10
 from typing import TypeGuard
 
+import numpy as np
+
 #: What stands for a number that is undefined.
 UNDEFINED = "—"
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -20,14 +22,14 @@ def fixed(value: float | None, decimals: int = 2) -> str:
     """A number that has no units, such as t: always these decimals, and never `-0.00`."""
     if not known(value):
         return UNDEFINED
-    return _scientific(value) if abs(value) >= 1e12 else f"{value:z.{decimals}f}"
+    return scientific(value) if abs(value) >= 1e12 else f"{value:z.{decimals}f}"
 
 
 def number(value: float | None, decimals: int = 2) -> str:
     """A number in the data's units. One that would round to zero gets two significant digits."""
     if not known(value) or value == 0 or round(value, decimals) != 0:
         return fixed(value, decimals)
-    return _scientific(value) if abs(value) < 1e-5 else fixed(value, 1 - floor(log10(abs(value))))
+    return scientific(value) if abs(value) < 1e-5 else fixed(value, 1 - floor(log10(abs(value))))
 
 
 def bounded(value: float | None, decimals: int = 2) -> str:
@@ -76,9 +78,20 @@ def together(estimate: float | None, lower: float | None, upper: float | None) -
     decimals = min(ceil(-log10(width)) + 1, 6) if 0 < width < 0.01 else 2
     values = (estimate, lower, upper)
     if 0 < max((abs(value) for value in values if known(value)), default=0) < 1e-4:
-        return [_scientific(value) if known(value) and value else fixed(value) for value in values]
+        return [scientific(value) if known(value) and value else fixed(value) for value in values]
     # What is a billionth of the interval's width is rounding error in a zero.
     return [number(0 if known(v) and abs(v) < 1e-9 * width else v, decimals) for v in values]
+
+
+def date(days: float) -> str:
+    """The day on which a number of days since 1970 falls."""
+    return str(np.datetime64(floor(days), "D")) if abs(days) < 1e8 else number(days)
+
+
+def bracketed(lower: str, upper: str) -> str:
+    """`[a, b]` from formatted limits. One that is undefined is an open end."""
+    opening = "(-∞" if lower == UNDEFINED else f"[{lower}"
+    return f"{opening}, ∞)" if upper == UNDEFINED else f"{opening}, {upper}]"
 
 
 def times_ten(digits: float, power: int) -> str:
@@ -86,6 +99,6 @@ def times_ten(digits: float, power: int) -> str:
     return f"{digits:.2f} × 10{str(power).translate(_RAISED)}"
 
 
-def _scientific(value: float) -> str:
+def scientific(value: float) -> str:
     digits, power = f"{value:.2e}".split("e")
     return times_ten(float(digits), int(power))

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from betahat.present.apa import UNDEFINED
+
 #: Fields that only a program can use.
 _FOR_PROGRAMS = frozenset(
     {"version", "warnings", "plots", "fitted_model", "inputs", "codings", "parts", "model_term"}
@@ -61,10 +63,16 @@ def spelt_group(group: Json) -> str:
     return ", ".join(f"{column} = {level}" for column, level in group.items())
 
 
-def joined(texts: Iterator[str], count: int) -> str:
-    """The first few of a list's `count` items, for one cell."""
-    more = f" and {count - _MOST_ITEMS:,} more" if count > _MOST_ITEMS else ""
-    return ", ".join(text for _, text in zip(range(_MOST_ITEMS), texts, strict=False)) + more
+def as_cell(value: Any, digits: int = 5) -> str:
+    """A value of a reply in a table's cell. A list is cut short."""
+    if isinstance(value, list):
+        more = f" and {len(value) - _MOST_ITEMS:,} more" if len(value) > _MOST_ITEMS else ""
+        return ", ".join(as_cell(item, digits) for item in value[:_MOST_ITEMS]) + more or UNDEFINED
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
+    return UNDEFINED if value is None else str(value)
 
 
 def _table(path: str, rows: Sequence[Json], count: int) -> Section:

@@ -13,7 +13,7 @@ from betahat.core.problems import Notice, RefusalError, quoted
 from betahat.tables.dates import days, read_dates
 from betahat.tables.levels import Lookup, categorical, lookalikes, tidy_all
 from betahat.tables.numbers import MISSING_WORDS, NUMBER, has_leading_zeros, number, numbers
-from betahat.tables.source import Cells, RawColumn, Reading
+from betahat.tables.source import Cells, RawColumn, Reading, as_cells
 from betahat_schemas.data import Variable
 
 _ABSENT = MISSING_WORDS | {None}
@@ -87,11 +87,7 @@ def _numeric(name: str, values: Floats, variable: Variable, is_date: bool) -> Nu
 
 def tidied(raw: Floats | Cells, variable: Variable) -> Cells:
     """The column as cells, trimmed, with None for blanks and for the declared missing codes."""
-    if isinstance(raw, Cells):
-        cells = raw
-    else:
-        distinct, rows = np.unique(raw, return_inverse=True)
-        cells = Cells(rows, [None if isnan(value) else value for value in distinct.tolist()])
+    cells = as_cells(raw)
     values = tidy_all(cells.values)
     if variable.missing:
         codes = Lookup(variable.missing, variable.ignore_case)

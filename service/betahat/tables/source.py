@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, islice
+from math import isnan
 from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
@@ -109,6 +110,15 @@ def cells_of(values: Sequence[Any]) -> Cells:
     positions: dict[Any, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(positions.__getitem__, values), np.intp, len(values))
     return Cells(codes, list(positions))
+
+
+def as_cells(raw: RawColumn) -> Cells:
+    """Any column by its distinct values, as they were spelt."""
+    spelt = raw.spelt() if isinstance(raw, Reading) else raw
+    if isinstance(spelt, Cells):
+        return spelt
+    distinct, codes = np.unique(spelt, return_inverse=True)
+    return Cells(codes, [None if isnan(value) else value for value in distinct.tolist()])
 
 
 def raw_column(name: str, values: Sequence[Any]) -> Floats | Cells:

@@ -88,6 +88,22 @@ def test_methods_that_need_many_rows_or_clusters_warn_without_them():
     assert not warns(standard_errors="hc0", bootstrap={})
 
 
+@pytest.mark.parametrize(
+    ("path", "spec"), [("correlations", {}), ("regression/robust", {"model": "y ~ x"})]
+)
+def test_intervals_that_assume_equal_variance_warn_without_it(path, spec):
+    x, e = noise(2)
+
+    def warns(y, unit=1, order=slice(None)):
+        data = {"x": (x * unit + 7 * unit)[order], "y": y[order]}
+        return "narrow_interval" in warning_codes(call(path, data=data, **spec))
+
+    unequal = x / 2 + e * np.exp(x / 2)
+    gappy = np.where(np.arange(400) % 7, unequal, None)
+    assert [warns(unequal), warns(unequal, 1e-30, np.argsort(x)), warns(gappy)] == [True] * 3
+    assert [warns(x / 2 + e), warns(5 * x + e, 1e30), warns(e)] == [False] * 3
+
+
 def test_red_flags():
     x, z, e, *rest = noise(25)
     assert "near_duplicate" in warning_codes(fit("y ~ x + z", x=x, z=x + 0.3 * z, y=e))

@@ -1,6 +1,6 @@
 """Correlates columns, or tests a correlation from its summary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import nan
 from typing import Any
 
@@ -15,6 +15,7 @@ from betahat.core.basics.correlations import as_matrix, correlate, in_words, pai
 from betahat.core.basics.pearson import Pairs, pair_indices
 from betahat.core.basics.resampled import statistic_for
 from betahat.core.bootstrap.intervals import summarise
+from betahat.core.diagnostics.narrow_intervals import beyond_fisher
 from betahat.core.estimates import records
 from betahat.core.multiplicity import adjusted
 from betahat.core.problems import Notice, listed
@@ -22,6 +23,10 @@ from betahat.tables.table import Table
 from betahat_schemas.basics.correlations import Correlations, CorrelationSummary
 
 Gap = tuple[str, Flags, str]
+_NARROW = (
+    "outliers or an unequal spread make r vary more than it would in normal data, so its interval "
+    'is too narrow and its p-value too small. Set "bootstrap": {}, or "method": "spearman".'
+)
 
 
 def run(spec: Correlations, table: Table) -> Findings:
@@ -41,6 +46,10 @@ def run(spec: Correlations, table: Table) -> Findings:
         **in_words(pairs.r),
     }
     notices = list(_notices(_gaps(pairs, spec.method, variables.is_partial), x, y))
+    if spec.method == "pearson" and not (variables.is_partial or spec.bootstrap):
+        notices += _notices(
+            [("narrow_interval", beyond_fisher(variables.values, pairs), _NARROW)], x, y
+        )
     bootstrap = None
     if spec.bootstrap:
         plan, echo = plan_of(spec.bootstrap, frame)
@@ -75,7 +84,7 @@ def run_summary(spec: CorrelationSummary, table: Table) -> Findings:
     return Findings({**vars(spec), **test, **records(in_words(r))[0]}, notices, spec.other)
 
 
-def _notices(gaps: Iterator[Gap], x: Any, y: Any) -> Iterator[Notice]:
+def _notices(gaps: Iterable[Gap], x: Any, y: Any) -> Iterator[Notice]:
     for code, flags, message in gaps:
         if flags.any():
             terms = list(map(pair_name, x[flags], y[flags]))

@@ -2,11 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+
 from betahat.analyses.findings import Findings
 from betahat.analyses.regression.formulas import located
 from betahat.analyses.regression.study import Study
+from betahat.core.diagnostics.linear import breusch_pagan
 from betahat.core.diagnostics.red_flags import aliasing
 from betahat.core.families.robust import Robust
+from betahat.core.problems import Notice
 from betahat.core.regression.reporting import Report, coefficient_table
 from betahat.tables.table import Table
 from betahat_schemas.regression.linear import LinearRegression
@@ -39,4 +43,12 @@ def fit_robust(spec: RobustRegression, table: Table) -> Findings:
             "residual": solution.residuals / model.root_weights,
             "weight": solution.influence,
         }
-    return study.findings(solution, Report(blocks, list(aliasing(solution))))
+    notices = list(aliasing(solution))
+    bounded = solution.residuals * solution.influence
+    if breusch_pagan(solution, bounded / np.linalg.norm(bounded)).verdict == "check":
+        message = (
+            "The variance is unequal, which this fit does not allow for, so its intervals may be "
+            'too narrow. Give weights, or use /v1/regression/linear with "standard_errors": "hc3".'
+        )
+        notices.append(Notice("narrow_interval", message))
+    return study.findings(solution, Report(blocks, notices))

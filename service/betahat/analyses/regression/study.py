@@ -20,7 +20,7 @@ from betahat.core import budget
 from betahat.core.arrays import Flags, Ints
 from betahat.core.columns import Frame, Numeric
 from betahat.core.design.formula import Formula
-from betahat.core.diagnostics.small_samples import small_sample
+from betahat.core.diagnostics.narrow_intervals import small_sample
 from betahat.core.families.linear import Linear
 from betahat.core.families.logistic import Firth, Logistic
 from betahat.core.problems import Notice, RefusalError, quoted

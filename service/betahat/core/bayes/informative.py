@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from math import log, nan, pi
 
 import numpy as np
-from scipy import optimize
+import scipy
 from scipy.linalg import lapack
 
 from betahat.core.arrays import Flags, Floats, Ints
@@ -131,7 +131,7 @@ def _cancel(rows: Floats, slack: Floats) -> bool:
     system[:-1] /= np.maximum(np.abs(system[:-1]).max(axis=0), 1e-300)
     system = np.vstack([(system / np.linalg.norm(system, axis=1)[:, None]).T, np.ones(len(system))])
     target = np.eye(len(system))[-1]
-    return bool(optimize.nnls(system, target, maxiter=100 * len(rows))[1] < _TOLERANCE)
+    return bool(scipy.optimize.nnls(system, target, maxiter=100 * len(rows))[1] < _TOLERANCE)
 
 
 def _support(hypothesis: _Hypothesis, spanning: Estimates, widening: Floats) -> Support:

@@ -10,7 +10,8 @@ from itertools import combinations
 from math import atan2, inf, log, log1p, pi, sqrt
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from betahat.core import budget
 from betahat.core.arrays import Floats, Ints
@@ -81,7 +82,9 @@ def _triangular(rows: Floats, bounds: Floats) -> tuple[Floats, Ints]:
     if len(rows) > 2 and bounds.max() > 0:
         # The rows that touch the region's nearest point, by least-distance programming.
         system = np.vstack([rows.T, bounds / bounds.max()])
-        binding = optimize.nnls(system, np.eye(len(system))[-1], maxiter=100 * len(rows))[0] > 0
+        binding = (
+            scipy.optimize.nnls(system, np.eye(len(system))[-1], maxiter=100 * len(rows))[0] > 0
+        )
     left, margins = rows.copy(), bounds.copy()
     columns, pivots = [], []
     while (open_rows := (lengths := np.linalg.norm(left, axis=1)) > _TOLERANCE).any():
@@ -109,7 +112,7 @@ def _tilts(triangle: Floats, limits: Floats) -> Floats:
         slopes = np.clip(means * (means - edges), 0, 1)
         return edges + coupling @ means - limits, identity + coupling * slopes
 
-    edges = optimize.root(saddle, limits, jac=True).x
+    edges = scipy.optimize.root(saddle, limits, jac=True).x
     tilts: Floats = (triangle - identity).T @ _hazard(edges)
     return tilts
 

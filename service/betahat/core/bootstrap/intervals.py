@@ -10,7 +10,7 @@ from scipy import special
 
 from betahat.core.arrays import Floats
 from betahat.core.bootstrap.plan import Plan, Statistic
-from betahat.core.diagnostics.small_samples import small_sample
+from betahat.core.diagnostics.narrow_intervals import small_sample
 from betahat.core.problems import Notice, listed
 
 _BINS = 30

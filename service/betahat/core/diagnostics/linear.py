@@ -12,9 +12,11 @@ from betahat.core.diagnostics.verdicts import ALPHA, Check, judged, not_assessed
 from betahat.core.estimates import Estimates
 from betahat.core.families.linear import Linear
 from betahat.core.regression.basis import blocks, decompose
+from betahat.core.regression.solution import Solution
 
 #: A power of which the model leaves less than this share is in the model already.
 _HELD = 1e-11
+_BREUSCH_PAGAN = "Breusch-Pagan"
 
 
 def assumptions(solution: Linear, ordered_residuals: Floats) -> dict[str, Check]:
@@ -22,7 +24,7 @@ def assumptions(solution: Linear, ordered_residuals: Floats) -> dict[str, Check]
     large = len(ordered_residuals) > SHAPIRO_WILK_ROWS
     tests = {
         "linearity": "RESET",
-        "homoscedasticity": "Breusch-Pagan",
+        "homoscedasticity": _BREUSCH_PAGAN,
         "normality": "Jarque-Bera" if large else "Shapiro-Wilk",
         "independence": "Durbin-Watson",
     }
@@ -30,7 +32,7 @@ def assumptions(solution: Linear, ordered_residuals: Floats) -> dict[str, Check]
         reason = "Too few rows." if solution.deviance else "A perfect fit has no residuals to test."
         return {name: not_assessed(test, reason) for name, test in tests.items()}
     scaled = solution.residuals / sqrt(solution.deviance)
-    variance = _breusch_pagan(tests["homoscedasticity"], solution, scaled)
+    variance = breusch_pagan(solution, scaled)
     return {
         "linearity": _reset(tests["linearity"], solution, scaled, variance.verdict == "check"),
         "homoscedasticity": variance,
@@ -91,8 +93,12 @@ def _powers(solution: Linear) -> Floats:
     return powers
 
 
-def _breusch_pagan(test: str, solution: Linear, residuals: Floats) -> Check:
-    """Koenker's n · R² of the squared residuals on the predictors, as `lmtest::bptest`."""
+def breusch_pagan(solution: Solution, residuals: Floats) -> Check:
+    """Koenker's n · R² of the squared residuals on the predictors, as `lmtest::bptest`.
+
+    The residuals' squares sum to 1.
+    """
+    test = _BREUSCH_PAGAN
     model, basis, count = solution.model, solution.basis, len(residuals)
     if model.weights is not None or solution.constant is None:
         columns = model.columns if model.intercept else np.vstack([np.ones(count), model.columns])

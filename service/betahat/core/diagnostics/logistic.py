@@ -17,6 +17,7 @@ from betahat.core.families.logistic import Logistic
 from betahat.core.problems import RefusalError, listed
 from betahat.core.regression.classification import Ranking
 from betahat.core.regression.hypotheses import against_fitted, zero_columns
+from betahat.core.regression.model import Model
 
 #: The χ² a row, beyond chance, from which a misfit matters.
 _MATTERS = 0.002
@@ -54,16 +55,23 @@ def hosmer_lemeshow(ranking: Ranking) -> Check:
     )
 
 
-def box_tidwell(solution: Logistic) -> dict[str, Any]:
-    """The joint test of x · log(x) for each continuous predictor that enters as a straight line."""
-    model, design = solution.model, solution.model.design
-    mains = [term[0] for term in design.formula.terms if len(term) == 1]
+def straight_predictors(model: Model) -> list[Node]:
+    """The continuous variables that enter as one straight line."""
+    mains = [term[0] for term in model.design.formula.terms if len(term) == 1]
     uses = Counter(variable.columns for variable in mains)
-    straight = {
-        design.name_of(variable): values
+    return [
+        variable
         for variable in mains
-        if variable.spelling not in design.factors and uses[variable.columns] == 1
+        if variable.spelling not in model.design.factors and uses[variable.columns] == 1
         if (values := model.values[variable.spelling]).ndim == 1 and has_distinct(values, 3)
+    ]
+
+
+def box_tidwell(solution: Logistic) -> dict[str, Any]:
+    """The joint test of x · log(x) for each of the straight predictors that is positive."""
+    model = solution.model
+    straight = {
+        model.design.name_of(v): model.values[v.spelling] for v in straight_predictors(model)
     }
     skipped = [name for name, values in straight.items() if values.min() <= 0]
     positive = {name: values for name, values in straight.items() if name not in skipped}

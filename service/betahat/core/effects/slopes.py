@@ -6,7 +6,7 @@ from math import copysign, sqrt
 from typing import Any
 
 import numpy as np
-from scipy import optimize
+import scipy
 
 from betahat.core import budget
 from betahat.core.arrays import Floats
@@ -111,7 +111,9 @@ class Moderation:
             return float(np.nan_to_num(self.band(np.array([x]))[limit][0]))
 
         try:
-            return float(optimize.brentq(value, start, end, xtol=1e-10 * (end - start), disp=False))
+            return float(
+                scipy.optimize.brentq(value, start, end, xtol=1e-10 * (end - start), disp=False)
+            )
         except ValueError:  # the limit is within rounding of 0 at one end
             return float(min(start, end, key=lambda x: abs(value(x))))
 

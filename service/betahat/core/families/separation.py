@@ -1,7 +1,7 @@
 """Decides by linear programming whether a binary outcome is separated (Konis 2007)."""
 
 import numpy as np
-from scipy.optimize import linprog
+import scipy
 
 from betahat.core import budget
 from betahat.core.arrays import Flags, Floats
@@ -66,7 +66,7 @@ class _Search:
         total = rows.sum(axis=1)
         while True:
             limits = -np.vstack([rows[:, self.working].T, total])
-            program = linprog(
+            program = scipy.optimize.linprog(
                 np.ones(2 * len(rows)),
                 A_ub=np.hstack([limits, -limits]),
                 b_ub=np.append(np.zeros(len(self.working)), -len(self.working)),

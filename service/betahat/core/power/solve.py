@@ -6,7 +6,8 @@ from functools import cache
 from math import ceil, exp, log
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from betahat.core.arrays import Floats, Ints
 from betahat.core.power.designs import Study
@@ -105,7 +106,7 @@ def _crossing(
             return least
         low, high, factor = max(low / factor, least), low, min(factor**3, 30)
     tolerance = 1e-15 if most < 1 else 1e-12  # a correlation's last digits count, close to 1
-    return float(optimize.brentq(excess, low, high, xtol=1e-300, rtol=tolerance, disp=False))
+    return float(scipy.optimize.brentq(excess, low, high, xtol=1e-300, rtol=tolerance, disp=False))
 
 
 def _first(holds: Callable[[int], object], guess: int) -> int:

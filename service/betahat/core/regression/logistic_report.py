@@ -9,8 +9,8 @@ from scipy import special
 from betahat.core.diagnostics.collinearity import collinearity
 from betahat.core.diagnostics.influence import FAR, Influence
 from betahat.core.diagnostics.logistic import box_tidwell, hosmer_lemeshow
+from betahat.core.diagnostics.narrow_intervals import small_sample
 from betahat.core.diagnostics.red_flags import aliasing, few_rows, red_flags
-from betahat.core.diagnostics.small_samples import small_sample
 from betahat.core.estimates import records
 from betahat.core.families.logistic import Logistic
 from betahat.core.families.profile import profile_intervals

@@ -39,9 +39,7 @@ def description(model: Model) -> dict[str, Any]:
                 {
                     "term": design.name_of(variable),
                     "column": column.name,
-                    "coding": column.coding
-                    if isinstance(column.coding, str)
-                    else column.coding.kind,
+                    "coding": column.coding_name,
                     "levels": factor.labels,
                     "reference": factor.labels[column.reference],
                     "codes": dict(zip(coding.names, coding.codes.tolist(), strict=True)),

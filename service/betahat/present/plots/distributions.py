@@ -38,7 +38,7 @@ class _Variable:
 
     @property
     def unit(self) -> int:
-        return vega.MILLISECONDS_A_DAY if self.column.type == "date" else 1
+        return vega.unit(self.column.type == "date")
 
 
 def described(reply: DescribeReply, source: Any) -> Drawn:

@@ -10,7 +10,6 @@ from betahat.core.effects.slopes import SlopeSource
 from betahat.present import apa
 from betahat.present.plots import charts, vega
 from betahat.present.plots.vega import Drawn, Json, figure, inline, layer, numbers, panel, tooltip
-from betahat.tables.dates import iso_texts
 from betahat_schemas.effects.common import ModelReply
 from betahat_schemas.effects.hypotheses import LinearHypothesesReply
 from betahat_schemas.effects.means import MarginalMean, MarginalMeansReply
@@ -79,7 +78,7 @@ def _spelt(name: str, value: float | str, fitted: Fitted) -> str:
     if isinstance(value, str):
         return value
     is_date = fitted.inputs[name].type == "date"
-    return str(iso_texts(np.array([value]))[0])[:10] if is_date else f"{value:.5g}"
+    return apa.date(value) if is_date else f"{value:.5g}"
 
 
 def _place(at: dict[str, float | str], fitted: Fitted) -> str:
@@ -112,7 +111,7 @@ def _profiles(
     labels = vega.labelled(", ".join(_spelt(*pair, fitted) for pair in line) for line in spelt)
     is_date = fitted.inputs[across].type == "date"
     if is_number:
-        axis, unit = vega.measure(across, is_date), vega.MILLISECONDS_A_DAY if is_date else 1
+        axis, unit = vega.measure(across, is_date), vega.unit(is_date)
         xs: Sequence[float | str] = [float(step) * unit for step in kept]
     else:
         xs = vega.labelled(map(str, kept))
@@ -152,7 +151,7 @@ def _region(reply: SlopesReply, region: JohnsonNeyman, curve: Json, source: Slop
     """The band is cut at the bounds, and each stretch coloured by its verdict."""
     x, bounds = curve["x"], np.array(region.bounds)
     is_date = source.fitted.inputs[region.moderator].type == "date"
-    unit = vega.MILLISECONDS_A_DAY if is_date else 1
+    unit = vega.unit(is_date)
     inside = bounds[(bounds > x[0]) & (bounds < x[-1])]
     labels, bands = ["Differs from 0", "Not significant"], []
     for start, end in zip([x[0], *inside], [*inside, x[-1]], strict=True):

@@ -31,7 +31,7 @@ def scatter(solution: Solution, outcome: Json, level: float) -> Json | None:
         codes, labels = model.values[key], vega.labelled(factor.labels)
         look = vega.series(design.name_of(variables[key]), labels)
     is_date, steps = column.type == "date", _STEPS if len(labels) <= 4 else _STEPS // 2
-    unit = vega.MILLISECONDS_A_DAY if is_date else 1
+    unit = vega.unit(is_date)
     members = [rows for code in range(len(labels)) if len(rows := np.flatnonzero(codes == code))]
     spans = (column.values[rows] for rows in members)
     at = np.concatenate([np.linspace(span.min(), span.max(), steps) for span in spans])

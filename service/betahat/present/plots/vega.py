@@ -24,7 +24,6 @@ INK = "#1f2933"
 
 WIDTH, HEIGHT = 340, 240
 MOST_PANELS = 9
-MILLISECONDS_A_DAY = 86_400_000
 
 _SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"
 _EXTREME = "abs(datum.value) >= 1e10 || (datum.value && abs(datum.value) < 1e-5)"
@@ -95,8 +94,13 @@ def numbers(title: str | None, axis: Json | None = None, **scale: Any) -> Json:
     return {"type": "quantitative", "axis": axis, "scale": {"nice": False, **fitting, **scale}}
 
 
+def unit(is_date: bool) -> int:
+    """What a column's values are multiplied by for `measure`: days become milliseconds."""
+    return 86_400_000 if is_date else 1
+
+
 def measure(title: str, is_date: bool) -> Json:
-    """The axis of a numeric column. Dates are given to it in milliseconds."""
+    """The axis of a numeric column."""
     if not is_date:
         return numbers(title)
     return {

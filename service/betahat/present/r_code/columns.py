@@ -11,7 +11,7 @@ from betahat.core.columns import Categorical, Level, Numeric, label_of
 from betahat.present.r_code.syntax import RESERVED, combined, literal, vector
 from betahat.tables.column_types import as_number
 from betahat.tables.numbers import NUMBER
-from betahat.tables.source import Cells, RawColumn, Reading
+from betahat.tables.source import Cells, RawColumn, Reading, as_cells
 from betahat.tables.table import Table
 
 _ISO_DAY = re.compile(r"\s*\d{4}-\d\d-\d\d\s*")
@@ -38,7 +38,7 @@ def categories(column: Categorical, table: Table, is_listed: bool) -> str:
     """A factor of the column's levels. Every other value, a missing code too, becomes NA."""
     whole, _ = table.reader.column(column.name, table.column(column.name).type != "categorical")
     assert isinstance(whole, Categorical)
-    cells = _cells(table.reader.untyped(column.name)[0])
+    cells = as_cells(table.reader.untyped(column.name)[0])
     budget.claim(seconds=len(cells.values) * 5e-6)
     seen = np.full(len(cells.values), -2)
     seen[cells.codes] = whole.codes
@@ -90,14 +90,6 @@ def _sent(name: str) -> str:
     return f"data[[{literal(name)}]]" if name else 'data[[match("", names(data))]]'
 
 
-def _cells(raw: RawColumn) -> Cells:
-    spelt = raw.spelt() if isinstance(raw, Reading) else raw
-    if isinstance(spelt, Cells):
-        return spelt
-    distinct, codes = np.unique(spelt, return_inverse=True)
-    return Cells(codes, [None if isnan(value) else value for value in distinct.tolist()])
-
-
 def _days(values: str, raw: RawColumn, table: Table, name: str, spelling: str | None) -> str:
     whole, _ = table.reader.column(name, False)
     assert isinstance(whole, Numeric)
@@ -106,7 +98,7 @@ def _days(values: str, raw: RawColumn, table: Table, name: str, spelling: str | 
         return f"as.numeric({moments}) / 86400"
     known = np.flatnonzero(~whole.missing)
     some = known[:: len(known) // 200 + 1]
-    cells = _cells(raw[some])
+    cells = as_cells(raw[some])
     texts = [cells.label_at(row) for row in range(len(some))]
     if all(map(NUMBER.fullmatch, texts)):
         return f"as.numeric({values})"

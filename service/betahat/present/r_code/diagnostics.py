@@ -1,6 +1,6 @@
 """The checks of a fit's assumptions, and its table of cases."""
 
-from betahat.core.design.bases import has_distinct
+from betahat.core.diagnostics.logistic import straight_predictors
 from betahat.present import apa
 from betahat.present.r_code import formulas
 from betahat.present.r_code.models import DESIGN, Fitting
@@ -47,13 +47,10 @@ expected <- rowsum(cbind(p, 1 - p), deciles)
 c(hosmer_lemeshow = sum((observed - expected)^2 / expected), df = nrow(observed) - 2)"""
     is_plain = fitting.errors == "classical" and not fitting.is_penalised
     if apa.known(checks.linearity.p_value) and is_plain:
-        mains = [term[0] for term in model.design.formula.terms if len(term) == 1]
-        columns = [node.columns for node in mains]
         written = [
             formulas.variable(node, fitting.names)
-            for node in mains
-            if node.spelling not in model.design.factors and columns.count(node.columns) == 1
-            if (x := model.values[node.spelling]).ndim == 1 and x.min() > 0 and has_distinct(x, 3)
+            for node in straight_predictors(model)
+            if model.values[node.spelling].min() > 0
         ]
         curves = " + ".join(f"I({x} * log({x}))" for x in written)
         yield f'anova(fit, update(fit, . ~ . + {curves}), test = "LRT")  # Box-Tidwell'

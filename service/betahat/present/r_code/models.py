@@ -128,7 +128,8 @@ class Fitting:
         yield from self.selection.lines(None, factors, weights, frame.rows)
         for name, (node, factor) in factors.items():
             column = categories_of(node, frame)
-            kind = column.coding if isinstance(column.coding, str) else column.coding.kind
-            yield from formulas.coding(self.names.factor(name), factor, kind, column.reference)
+            yield from formulas.coding(
+                self.names.factor(name), factor, column.coding_name, column.reference
+            )
         yield from formulas.definitions((design.formula for design in designs), trained)
         yield ""

@@ -3,14 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Any
-
-import numpy as np
 
 from betahat.present import apa
-from betahat.present.layout import Json, Section, joined, sections_of
+from betahat.present.layout import Json, Section, as_cell, sections_of
 from betahat.present.report.vocabulary import FIELDS, LAYOUTS, Layout
-from betahat.tables.dates import iso_texts
 
 #: Blocks that the page shows in other ways.
 _APART = ("text", "r_code", "model", "sample", "at", "matrix")
@@ -88,7 +84,7 @@ def _columns(
     for key in layout.keys.split():
         if key.endswith("."):  # a column for each of the caller's variables
             for name in (name for name in filled if name.startswith(key)):
-                cells = [_plain(row.get(name)) for row in rows]
+                cells = [as_cell(row.get(name)) for row in rows]
                 yield name, Column([name.removeprefix(key)], cells, "label")
         elif {key, f"{key}_lower", f"{key}_upper"} & set(filled):
             heading = layout.headings.get(key) or FIELDS.get(key, (_words(key).capitalize(),))[0]
@@ -109,10 +105,10 @@ def _columns(
 def _cell(row: Json, key: str, layout: Layout) -> str:
     """An estimate and its limits are written alike, and an open end of an interval as ∞."""
     stem = key.removesuffix("ci")
-    write = layout.formats.get(key) or FIELDS.get(key, ("", _plain))[1]
+    write = layout.formats.get(key) or FIELDS.get(key, ("", as_cell))[1]
     limits = row.get(f"{stem}ci_lower"), row.get(f"{stem}ci_upper")
     if row.get("type") == "date" and key in _DATED and row[key] is not None:
-        return str(iso_texts(np.array([row[key]]))[0])[:10]
+        return apa.date(row[key])
     if key == "estimate" and write is apa.number:
         return apa.together(row.get(key), row.get("ci_lower"), row.get("ci_upper"))[0]
     if key == stem:
@@ -120,9 +116,7 @@ def _cell(row: Json, key: str, layout: Layout) -> str:
     if limits == (None, None):
         return apa.UNDEFINED
     together = apa.together(row.get(stem.rstrip("_") or "estimate"), *limits)[1:]
-    lower, upper = together if write is apa.number else map(write, limits)
-    opening = "(-∞" if limits[0] is None else f"[{lower}"
-    return f"{opening}, ∞)" if limits[1] is None else f"{opening}, {upper}]"
+    return apa.bracketed(*(together if write is apa.number else map(write, limits)))
 
 
 def _triangle(columns: Sequence[str], values: Sequence[Sequence[float | None]]) -> Table:
@@ -142,25 +136,15 @@ def _as_it_is(section: Section, levels: Sequence[str] | None) -> Table:
     for key in section.keys:
         values = [row.get(key) for row in section.rows]
         is_text = any(isinstance(value, str | list) for value in values)
-        columns.append(Column([key], list(map(_plain, values)), "label" if is_text else "number"))
+        columns.append(Column([key], list(map(as_cell, values)), "label" if is_text else "number"))
     return Table(_words(section.path).capitalize() or "Result", columns, section.omitted)
 
 
 def _detail(path: str, values: Json) -> Iterator[str]:
     if values:
-        listed = "; ".join(f"{key} = {_plain(value)}" for key, value in values.items())
+        listed = "; ".join(f"{key} = {as_cell(value)}" for key, value in values.items())
         yield f"{_words(path).capitalize()}: {listed}."
 
 
 def _words(path: str) -> str:
     return path.replace("_", " ").replace(".", ": ")
-
-
-def _plain(value: Any) -> str:
-    if isinstance(value, list):
-        return joined(map(_plain, value), len(value)) or apa.UNDEFINED
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.5g}"
-    return apa.UNDEFINED if value is None else str(value)

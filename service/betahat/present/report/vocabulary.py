@@ -33,8 +33,7 @@ def _terms(names: list[str]) -> str:
 
 
 def _factor(value: float) -> str:
-    digits, power = f"{value:.2e}".split("e")
-    return number(value) if value < 1e5 else apa.times_ten(float(digits), int(power))
+    return number(value) if value < 1e5 else apa.scientific(value)
 
 
 _share = partial(bounded, decimals=3)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from betahat.present import apa
+from betahat.present.layout import spelt_group
 from betahat.present.text import prose, statistics
 from betahat.present.text.prose import amount, counted, label, listing
 from betahat.present.text.statistics import equals, joined
@@ -35,8 +36,7 @@ def describe(spec: object, reply: DescribeReply, source: object) -> Text:
 
 
 def _name(entry: ColumnSummary) -> str:
-    group = ", ".join(f"{column} = {level}" for column, level in entry.group.items())
-    return f"{entry.column} ({group})" if group else entry.column
+    return f"{entry.column} ({spelt_group(entry.group)})" if entry.group else entry.column
 
 
 def _moments(entry: NumericSummary) -> str:
@@ -45,7 +45,7 @@ def _moments(entry: NumericSummary) -> str:
 
 
 def _value(entry: NumericSummary, value: float | None) -> str:
-    return prose.date(value) if entry.type == "date" and apa.known(value) else apa.number(value)
+    return apa.date(value) if entry.type == "date" and apa.known(value) else apa.number(value)
 
 
 def _counts(entry: CategoricalSummary) -> str:

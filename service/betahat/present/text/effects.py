@@ -198,7 +198,7 @@ def _held(reply: GridReply, fitted: Fitted) -> str:
 def _value(name: str, value: float | str, fitted: Fitted) -> str:
     if isinstance(value, str):
         return label(value)
-    return prose.date(value) if fitted.inputs[name].type == "date" else apa.number(value)
+    return apa.date(value) if fitted.inputs[name].type == "date" else apa.number(value)
 
 
 def _point(at: Mapping[str, float | str], fitted: Fitted) -> str:

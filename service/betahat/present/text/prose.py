@@ -1,10 +1,7 @@
 """The small change of English: lists, counts, and paragraphs."""
 
 from collections.abc import Iterable, Sequence
-from math import floor
 from typing import TypeVar
-
-import numpy as np
 
 from betahat.present import apa
 from betahat_schemas.data import Sample
@@ -45,11 +42,6 @@ def label(level: str) -> str:
 def amount(value: float) -> str:
     """A number that the caller chose, as it was typed."""
     return f"{value:z.12g}"
-
-
-def date(days: float) -> str:
-    """The day on which a number of days since 1970 falls."""
-    return str(np.datetime64(floor(days), "D")) if abs(days) < 1e8 else apa.number(days)
 
 
 def cases(sample: Sample) -> str:

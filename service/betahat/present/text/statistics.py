@@ -20,12 +20,8 @@ def equals(symbol: str, text: str) -> str:
 
 def interval(limits: list[str], level: float, kind: str = "CI") -> str:
     """`95% CI [a, b]` from formatted limits. One that is missing alone is an open end."""
-    lower, upper = limits
-    if lower == upper == apa.UNDEFINED:
-        return ""
-    opening = "(-∞" if lower == apa.UNDEFINED else f"[{lower}"
-    closing = "∞)" if upper == apa.UNDEFINED else f"{upper}]"
-    return f"{apa.level(level)} {kind} {opening}, {closing}"
+    is_known = any(limit != apa.UNDEFINED for limit in limits)
+    return f"{apa.level(level)} {kind} {apa.bracketed(*limits)}" if is_known else ""
 
 
 def estimate(
