@@ -208,3 +208,28 @@ def test_groups_with_the_same_rate_share_one_point_of_the_roc_curve():
     rows = [(g, y) for g, (ones, zeros) in counts.items() for y in [1] * ones + [0] * zeros]
     reply = call("regression/logistic", data=[{"g": g, "y": y} for g, y in rows], model="y ~ g")
     assert len(reply["classification"]["roc"]["threshold"]) == 4
+
+
+def test_profile_limits_of_many_levels_rest_on_two_levels_each():
+    """Enough levels for batches without Hessians, and a reference so rare that some need them."""
+    size, events = 60, np.append([1, 59, 1], np.random.default_rng(5).integers(1, 59, 127))
+    data = {"g": np.arange(130).repeat(size), "y": (np.arange(size) < events[:, None]).ravel()}
+    rows = call(PATH, data=data, model="y ~ factor(g)", confidence_level=0.9999)["coefficients"]
+
+    def least(hits, gap):
+        def both(odds):
+            odds = np.array([odds, odds + gap])
+            return 2 * (size * np.logaddexp(0, odds) - [events[0], hits] * odds).sum()
+
+        return optimize.minimize_scalar(both).fun
+
+    for hits, row in zip(events[1:], rows[1:], strict=True):
+        for limit in (row["ci_lower"], row["ci_upper"]):
+            lost = least(hits, limit) - least(hits, row["estimate"])
+            assert lost == pytest.approx(special.chdtri(1, 1e-4), abs=1e-5)
+
+
+def test_missing_outcomes_are_not_further_levels():
+    data = overlapping()
+    data["y"] = np.where(np.arange(200) % 2, data["y"], None)
+    assert call(PATH, data=data, model="y ~ x")["sample"]["n_used"] == 100

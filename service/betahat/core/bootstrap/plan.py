@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from betahat.core.arrays import Floats, Ints, chunks
 
@@ -47,10 +48,12 @@ class Plan:
         generator = np.random.default_rng(self.seed)
         return ((generator, s.stop - s.start) for s in chunks(self.replicates, self._batch_size))
 
-    def picks(self, generator: np.random.Generator, size: int) -> Ints:
+    def picks(self, generator: np.random.Generator, size: int) -> NDArray[np.integer]:
         """For each unit, one drawn from its stratum."""
         if self.strata is None:
-            return generator.integers(self.units, size=(size, self.units))
+            # Sixteen bits are quicker to draw, while few draws are rejected.
+            kind = np.uint16 if self.units <= 2**12 else np.intp
+            return generator.integers(self.units, size=(size, self.units), dtype=kind)
         order, starts, sizes = self._layout
         picks: Ints = order[starts + (generator.random((size, self.units)) * sizes).astype(np.intp)]
         return picks
@@ -102,8 +105,8 @@ class Plan:
 
     def _counts(self, generator: np.random.Generator, size: int) -> Floats:
         counts = np.empty((size, self.units))
-        for part in chunks(size, 2**14 // self.units):  # small enough to count in cache
+        for part in chunks(size, 2**16 // self.units):  # within cache, and within 16 bits
             picks = self.picks(generator, part.stop - part.start)
-            picks += np.arange(0, picks.size, self.units)[:, None]
+            picks += np.arange(0, picks.size, self.units, dtype=picks.dtype)[:, None]
             counts[part] = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
         return self.by_row(counts)
