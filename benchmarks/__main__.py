@@ -49,7 +49,7 @@ def main():
                     print(f"{job.name}: {error}", file=sys.stderr)
                     disagreements += 1
         if paths := [path for path in OPERATIONS if is_wanted(f"sweep {path}")]:
-            disagreements += sweep(ours, paths, SIZES if options.all else SIZES[:2])
+            disagreements += sweep(ours, theirs, paths, SIZES if options.all else SIZES[:2])
     sys.exit(f"{disagreements} job(s) failed or disagree" if disagreements else 0)
 
 
@@ -65,7 +65,7 @@ def run(job, ours, theirs):
         elif isinstance(peer, Python | Script):
             is_served = isinstance(peer, Python)
             taken, content = timed_in(
-                caller(theirs, route(peer), request)
+                caller(theirs, peer.route, request)
                 if is_served
                 else as_program(request, peer.command)
             )
@@ -93,7 +93,7 @@ def memory_row(job, request):
         ours = peak_memory(server, call)
     if not (peer := next((peer for peer in job.peers if isinstance(peer, Python)), None)):
         return row("its peak memory", memory(*ours), "", "", "", "")
-    with peer_server() as server, caller(server, route(peer), request) as call:
+    with peer_server() as server, caller(server, peer.route, request) as call:
         theirs = peak_memory(server, call)
     cells, share = (memory(*ours), peer.label, memory(*theirs)), theirs[1] / ours[1]
     return row("its peak memory", *cells, ratio(share), against(share, job.memory_goal))
@@ -101,10 +101,6 @@ def memory_row(job, request):
 
 def memory(idle, peak):
     return f"{peak:,.0f} MiB ({idle:,.0f} idle)"
-
-
-def route(peer):
-    return f"/{peer.function.__module__.rpartition('.')[2]}/{peer.function.__name__}"
 
 
 def agree(ours, theirs, job):

@@ -43,6 +43,10 @@ class Python:
     function: Callable
     goal: float | None = 2
 
+    @property
+    def route(self):
+        return f"/{self.function.__module__.rpartition('.')[2]}/{self.function.__name__}"
+
 
 @dataclass(frozen=True)
 class R:

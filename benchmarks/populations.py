@@ -6,6 +6,8 @@ import json
 import numpy as np
 import pandas as pd
 
+LAYOUTS = ("columns", "records", "csv", "parquet")
+
 
 def plain(rows, predictors, binary=False):
     """Correlated, positive predictors with six decimals, so that every diagnostic can run."""
@@ -35,7 +37,7 @@ def messy(rows, binary=False, levels=200):
 
 
 def written(frame, layout):
-    """JSON `columns` or `records`, `csv` or `parquet`. The frame keeps them for the next call."""
+    """The frame in one of `LAYOUTS`. It keeps the bytes for the next call."""
     kept = vars(frame).setdefault("layouts", {})
     if layout not in kept:
         if layout in ("csv", "parquet"):

@@ -22,5 +22,5 @@ JOBS = [
     planning("t-test", STATSMODELS, effect_size=0.5),
     planning("correlation", effect_size=0.3),
     planning("anova", STATSMODELS, effect_size=0.25, groups=4),
-    planning("regression", effect_size=0.15, predictors=5),
+    planning("regression", STATSMODELS, effect_size=0.15, predictors=5),
 ]

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pingouin
 from scipy import special, stats
-from statsmodels.stats.power import FTestAnovaPower, TTestIndPower
+from statsmodels.stats.power import FTestAnovaPower, FTestPowerF2, TTestIndPower
 
 
 def describe(spec, frame):
@@ -118,10 +118,15 @@ def sample(spec, frame):
 
 def power(spec, frame):
     """The sample size and three curves of 20 points."""
+    effects = spec["effect_size"] * np.array([[0.75], [1], [1.25]])
+    if slopes := spec.get("predictors"):
+        test, design = FTestPowerF2(), {"df_num": slopes, "alpha": 0.05}
+        df = test.solve_power(spec["effect_size"], power=spec["power"], **design)
+        curves = test.power(effects, df_denom=np.linspace(1, 2 * df, 20), **design)
+        return {"curves": curves, "answer": [df + slopes + 1]}
     groups = spec.get("groups", 1)
     test = FTestAnovaPower() if groups > 1 else TTestIndPower()
     design = {"alpha": 0.05, **({"k_groups": groups} if groups > 1 else {})}
     n = test.solve_power(spec["effect_size"], power=spec["power"], **design)
-    effects = spec["effect_size"] * np.array([[0.75], [1], [1.25]])
     curves = test.power(effects, np.linspace(2 * groups, 2 * n, 20), **design)
     return {"curves": curves, "answer": [n / groups]}

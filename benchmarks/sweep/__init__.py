@@ -8,6 +8,8 @@ from typing import get_args
 
 from benchmarks import interfaces
 from benchmarks.measure import timed_in
+from benchmarks.populations import LAYOUTS
+from benchmarks.sweep.layouts import against_peers
 from benchmarks.sweep.requests import population, request_for
 from benchmarks.table import heading, row
 from betahat_schemas.analyses import ANALYSES
@@ -18,7 +20,7 @@ SIZES = (300, 20_000, 200_000)
 STEEP = 20
 BLOCKS = ("cases", "covariance", "fitted_model", "text", "plots", "r_code")
 INTERFACES = {
-    **{layout: interfaces.sent_as(layout) for layout in ("columns", "records", "csv", "parquet")},
+    **{layout: interfaces.sent_as(layout) for layout in LAYOUTS},
     "batch": interfaces.in_a_batch,
     "client": interfaces.through_client,
     "command line": interfaces.through_command_line,
@@ -26,17 +28,18 @@ INTERFACES = {
 _timed = partial(timed_in, at_least=0.1, at_most=0.7)
 
 
-def sweep(server, paths, sizes):
-    """Print the two tables, and count the replies that differ from that to JSON columns."""
+def sweep(server, peers, paths, sizes):
+    """Print the tables, and count the replies that differ from that to JSON columns."""
     data_of, post = cache(population), partial(interfaces.post, server)
     requests = {}
     for path in paths:
         by_size = [request_for(path, data_of(rows), post) for rows in sizes]
         requests[path] = by_size[: 1 if by_size[0].data is None else None]
-    rows = f"ms at {' / '.join(f'{size:,}' for size in sizes)} rows"
-    heading("Every interface", rows, *INTERFACES)
+    rows = f"at {' / '.join(f'{size:,}' for size in sizes)} rows"
+    against_peers(server, peers, paths, sizes, f"ratio {rows}")
+    heading("Every interface", f"ms {rows}", *INTERFACES)
     differences = sum(_by_interface(server, path, requests[path]) for path in paths)
-    heading("Every block", rows, *BLOCKS)
+    heading("Every block", f"ms {rows}", *BLOCKS)
     for path in paths:
         if field := OPERATIONS[path].model_fields.get("include"):
             known = get_args(get_args(field.annotation)[0])
@@ -50,7 +53,7 @@ def sweep(server, paths, sizes):
 def _by_interface(server, path, requests):
     cells, expected, differences = [], None, 0
     for name, interface in INTERFACES.items():
-        needs_data = name in ("records", "csv", "parquet")
+        needs_data = name in LAYOUTS[1:]
         if (needs_data and requests[0].data is None) or (name == "batch" and path not in ANALYSES):
             cells.append("")
             continue
