@@ -60,15 +60,15 @@ def work(end: socket.socket, role: Role) -> None:
     answer = importlib.import_module(role.engine).answer
     _confine(role)
     logging.getLogger("betahat").addHandler(_faults)
-    if role.is_slow:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     channel = Channel(end, receives=Job)
     with contextlib.suppress(EOFError, ConnectionError):
         channel.send(None)
         while True:
-            had_a_file = _serve_one(channel, answer, role)
-            if had_a_file or role.is_slow:
-                gc.collect()  # a cycle must not keep a large body or its arrays alive
+            _serve_one(channel, answer, role)
+            # A cycle must not keep a body or its arrays alive. A quick job's objects are young,
+            # and a full collection would delay the next job by milliseconds.
+            gc.collect(2 if role.is_slow else 1)
 
 
 def _confine(role: Role) -> None:
@@ -90,8 +90,8 @@ def _confine(role: Role) -> None:
         os.dup2(nowhere.fileno(), 2)
 
 
-def _serve_one(channel: Channel, answer: Callable[..., Any], role: Role) -> bool:
-    """Receive a job, send its outcome (None hands it back), and say whether its body was a file."""
+def _serve_one(channel: Channel, answer: Callable[..., Any], role: Role) -> None:
+    """Receive a job, and send its outcome. None hands it back."""
     job, payload = channel.receive()
     _faults.trace = None
     signal.setitimer(signal.ITIMER_PROF, role.cpu_seconds)
@@ -111,7 +111,6 @@ def _serve_one(channel: Channel, answer: Callable[..., Any], role: Role) -> bool
             file.write(reply)
             file.flush()
             channel.send(outcome, file)
-    return not isinstance(payload, bytes)
 
 
 def _mapped(payload: Payload, role: Role) -> bytes | mmap.mmap:

@@ -117,8 +117,17 @@ def as_cells(raw: RawColumn) -> Cells:
     spelt = raw.spelt() if isinstance(raw, Reading) else raw
     if isinstance(spelt, Cells):
         return spelt
-    distinct, codes = np.unique(spelt, return_inverse=True)
+    distinct, codes = _distinct(spelt)
     return Cells(codes, [None if isnan(value) else value for value in distinct.tolist()])
+
+
+def _distinct(values: Floats) -> tuple[Floats, Ints]:
+    """As `np.unique` with its inverse, but with no long sort if a sample shows every value."""
+    if len(values) > 4000 and len(few := np.unique(values[:: len(values) // 1000])) < 100:
+        codes = few.searchsorted(values)
+        if np.array_equal(few.take(codes, mode="clip"), values, equal_nan=True):
+            return few, codes
+    return np.unique(values, return_inverse=True)
 
 
 def raw_column(name: str, values: Sequence[Any]) -> Floats | Cells:

@@ -38,8 +38,8 @@ class Described:
 
 
 def run(spec: Describe, table: Table) -> Findings:
+    table.source.expect([*spec.by, *(spec.columns or table.names)])
     factors = [table.factor(name, pointer_to("by", i)) for i, name in enumerate(spec.by)]
-    table.source.expect(spec.columns or table.names)
     if spec.columns is None:
         columns = [table.column(name) for name in table.names if name not in spec.by]
     else:

@@ -63,6 +63,7 @@ def _given(spec: MeansSpec[Any], table: Table) -> Samples:
 def _observed(spec: MeansSpec[Any], outcome: str, table: Table) -> Samples:
     if not table.has_data:
         raise RefusalError("invalid_request", "'data' is required with an outcome.", "/data")
+    table.source.expect(filter(None, (outcome, spec.group, spec.paired_with)))
     numeric_outcome(table, outcome)
     if spec.group is not None:
         table.factor(spec.group, "/group")

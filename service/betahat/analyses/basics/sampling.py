@@ -12,6 +12,7 @@ from betahat_schemas.basics.sampling import RandomSample
 
 
 def run(spec: RandomSample, table: Table) -> Findings:
+    table.source.expect(table.names)
     if spec.strata is not None:
         table.factor(spec.strata, "/strata")
     frame = table.complete((), [] if spec.strata is None else [spec.strata])
@@ -31,7 +32,6 @@ def run(spec: RandomSample, table: Table) -> Findings:
             message = f"The sample is too small to have {quoted(strata.name)} at {listed(labels)}."
             notices.append(Notice("unused_level", message, columns=[strata.name]))
     rows = frame.rows[drawn]
-    table.source.expect(table.names)
     data = {name: table.as_sent(name, rows) for name in table.names}
     fields = {"rows": rows, "data": data, "seed": seed, "sample": table.sample(frame.rows)}
     return Findings(fields, notices)

@@ -48,6 +48,7 @@ def _observed(spec: BayesCorrelation, table: Table) -> tuple[Pairs, Sample, list
     """The correlation of the complete pairs, and a warning if a column is constant."""
     if not table.has_data:
         raise RefusalError("invalid_request", "'data' is required with x and y.", "/data")
+    table.source.expect([str(spec.x), str(spec.y)])
     columns = [table.numeric(str(spec.x), "/x"), table.numeric(str(spec.y), "/y")]
     sample = table.sample(table.complete(column.name for column in columns).rows)
     if sample.n_used < 3:

@@ -47,7 +47,7 @@ class BulkText:
 
         Also finds the empty rows. Any other file takes the slower reader, which names the line.
         """
-        budget.claim(seconds=0.2 + len(self._data) * 2e-9, pointer="/data")
+        budget.claim(seconds=len(self._data) * 2e-9, pointer="/data")
         first, beyond, text = "0", str(self._width), self._scan({}, nulls=None)
         try:
             edges = text.select(

@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections.abc import Sequence
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from betahat.core import budget
@@ -65,10 +65,10 @@ def delimited_source(data: bytes, options: FileOptions) -> Source:
         if bulk.is_regular():
             read = partial(bulk.read, interpret=interpret)
             return guessed_source(layout, read, notices + footnotes, bulk.expect)
-    columns, footnotes = _columns(decoded(data), delimiter, layout, width)
+    body, footnotes = _body(decoded(data), delimiter, layout, width)
 
     def read_column(name: str) -> tuple[RawColumn, list[Notice]]:
-        texts = columns[layout.position(name)]
+        texts = list(map(itemgetter(layout.position(name)), body))
         values = plain_numbers(texts, marks)
         return interpret(name, cells_of(texts)) if values is None else (values, [])
 
@@ -110,9 +110,8 @@ def _layout(rows: _Rows, header: int | None, may_name_rows: bool) -> tuple[Layou
     return layout, width
 
 
-def _columns(
-    text: str, delimiter: str, layout: Layout, width: int
-) -> tuple[list[Sequence[str]], list[Notice]]:
+def _body(text: str, delimiter: str, layout: Layout, width: int) -> tuple[list[Any], list[Notice]]:
+    """The rows of data, each with a field for every column."""
     lines = text.count("\n") or text.count("\r")
     budget.claim(seconds=len(text) * 4e-8, memory=len(text) * 15 + lines * 100, pointer="/data")
     # A last line of our own is swallowed by a quote that is still open.
@@ -121,15 +120,17 @@ def _columns(
         raise unreadable(f"Line {len(everything) + 1} of the file opens a quote that never closes.")
     rows, notices = data_rows(everything, layout)
     budget.require("max_cells", len(rows) * width, "cells", "/data")
-    if long := next((row for row in rows if len(row) > width and not is_blank(row[width:])), None):
+    widths = {*map(len, rows), width}
+    too_long = (row for row in rows if len(row) > width and not is_blank(row[width:]))
+    if max(widths) > width and (long := next(too_long, None)):
         raise unreadable(
             f"Line {everything.index(long) + 1} of the file has {len(long)} fields, but its header "
             f"has {width}. Put quotes round any value that holds {quoted(delimiter)}, or give "
             "file.delimiter or file.header_row."
         )
     last = max(max(positions) for positions in layout.columns.values())
-    if short := sum(len(row) <= last for row in rows):
+    if min(widths) <= last and (short := sum(len(row) <= last for row in rows)):
         message = f"{short} row(s) have fewer fields than the header; their last are missing."
         notices.append(Notice("file_guess", message))
-    columns: list[Any] = list(islice(zip_longest(*rows, fillvalue=""), last + 1))
-    return columns + [[""] * len(rows)] * (last + 1 - len(columns)), notices
+        rows = [[*row, *[""] * (last + 1 - len(row))] for row in rows]
+    return rows, notices
