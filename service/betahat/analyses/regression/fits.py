@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from betahat.analyses.findings import Findings
 from betahat.analyses.regression.formulas import located
 from betahat.analyses.regression.study import Study
@@ -44,8 +42,7 @@ def fit_robust(spec: RobustRegression, table: Table) -> Findings:
             "weight": solution.influence,
         }
     notices = list(aliasing(solution))
-    bounded = solution.residuals * solution.influence
-    if breusch_pagan(solution, bounded / np.linalg.norm(bounded)).verdict == "check":
+    if breusch_pagan(solution, solution.squares).verdict == "check":
         message = (
             "The variance is unequal, which this fit does not allow for, so its intervals may be "
             'too narrow. Give weights, or use /v1/regression/linear with "standard_errors": "hc3".'

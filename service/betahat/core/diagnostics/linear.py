@@ -32,7 +32,7 @@ def assumptions(solution: Linear, ordered_residuals: Floats) -> dict[str, Check]
         reason = "Too few rows." if solution.deviance else "A perfect fit has no residuals to test."
         return {name: not_assessed(test, reason) for name, test in tests.items()}
     scaled = solution.residuals / sqrt(solution.deviance)
-    variance = breusch_pagan(solution, scaled)
+    variance = breusch_pagan(solution, scaled * scaled - 1 / len(scaled))
     return {
         "linearity": _reset(tests["linearity"], solution, scaled, variance.verdict == "check"),
         "homoscedasticity": variance,
@@ -93,17 +93,16 @@ def _powers(solution: Linear) -> Floats:
     return powers
 
 
-def breusch_pagan(solution: Solution, residuals: Floats) -> Check:
+def breusch_pagan(solution: Solution, squares: Floats) -> Check:
     """Koenker's n · R² of the squared residuals on the predictors, as `lmtest::bptest`.
 
-    The residuals' squares sum to 1.
+    `squares` are each row's share of their sum, less the mean share.
     """
     test = _BREUSCH_PAGAN
-    model, basis, count = solution.model, solution.basis, len(residuals)
+    model, basis, count = solution.model, solution.basis, len(squares)
     if model.weights is not None or solution.constant is None:
         columns = model.columns if model.intercept else np.vstack([np.ones(count), model.columns])
         basis = decompose(columns, centre=True)
-    squares = residuals * residuals - 1 / count
     if basis.rank == 1:
         return not_assessed(test, "There is no predictor for the variance to depend on.")
     if (total := squares @ squares) * count < 1e-20:

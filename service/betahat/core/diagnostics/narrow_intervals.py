@@ -15,7 +15,7 @@ FEW_ROWS, FEW_CLUSTERS = 50, 30
 #: With a variance this many times too small, a 95% interval covers 92% of the time.
 _MATTERS = 1.25
 #: How often normal data may raise the warning, over all the pairs of a request.
-_FALSE_ALARMS = 0.01
+_FALSE_ALARMS = 0.05
 
 
 def small_sample(method: str, rows: int, clusters: Ints | None = None) -> Iterator[Notice]:

@@ -27,6 +27,8 @@ class Robust(Solution):
     scale: float
     #: How much each row counts, from 1 down to 0.
     influence: Floats
+    #: ψ' at each row's residual.
+    slopes: Floats
     iterations: int
 
     @classmethod
@@ -75,8 +77,28 @@ class Robust(Solution):
         predictor = basis.predictor(model.columns, basis.inverse @ coordinates)
         dispersion = float(spread * (correction / slope) ** 2)
         return cls(
-            model, basis, coordinates, predictor, residuals, dispersion, scale, weights, iteration
+            model,
+            basis,
+            coordinates,
+            predictor,
+            residuals,
+            dispersion,
+            scale,
+            weights,
+            slopes,
+            iteration,
         )
+
+    @property
+    def squares(self) -> Floats:
+        """Each row's share of Σψ², about the mean share, to test for unequal variance.
+
+        Under skewed errors the estimates' own error moves these, so its effect is taken out.
+        """
+        bounded = self.residuals * self.influence
+        squares = bounded * (bounded - 2 * (bounded @ self.slopes) / self.slopes.sum())
+        shares: Floats = (squares - squares.mean()) / (bounded @ bounded)
+        return shares
 
 
 def _median(values: Floats) -> float:
