@@ -76,6 +76,12 @@ def test_long_files_read_as_short_ones_do(monkeypatch, name):
     assert read(text) == short
 
 
+def test_a_file_of_many_short_lines_is_read_whole_from_a_late_header():
+    text = "note\n" * 9000 + "x,g\n" + "1.5,a\n,\n" * 10_000 + "2.5,b\n"
+    data = read(text, file={"header_row": 9000})["data"]
+    assert data == {"x": [1.5] * 10_000 + [2.5], "g": ["a"] * 10_000 + ["b"]}
+
+
 @pytest.mark.parametrize("bulk", [2**19, 1500])
 class TestPastTheSample:
     """What only a late row shows."""

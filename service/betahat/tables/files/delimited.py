@@ -18,8 +18,8 @@ from betahat.tables.files.written import plain_numbers, written_column
 from betahat.tables.source import Cells, RawColumn, Source, cells_of
 from betahat_schemas.data import FileOptions
 
-#: Files longer than this go to polars, which is far quicker once it is loaded.
-BULK = 2**19
+#: Files of more bytes or lines than this go to polars, which is far quicker once it is loaded.
+BULK, BULK_LINES = 2**19, 8000
 
 _BARE_MISSING = frozenset({"NA", "#N/A"})
 #: In quotes, NA is text. A control character, which trimming later removes, marks it so.
@@ -36,7 +36,7 @@ def delimited_source(data: bytes, options: FileOptions) -> Source:
         raise unreadable(detail + "give file.encoding, such as utf-16-le.")
     if b'"' in data and b"A" in data and (b'"NA"' in data or b'"#N/A"' in data):
         data = _QUOTED_MISSING.sub(b'"\\1\x1f"', data)
-    head_size = _end_of_head(data)
+    head_size = _end_of_head(data, BULK_LINES + (options.header_row or 0))
     head = decoded(data[:head_size])
     declared = declared_delimiter(head)
     delimiter = options.delimiter or declared or guess_delimiter(head)
@@ -87,9 +87,10 @@ def _guess(what: str, option: str) -> Notice:
     return Notice("file_guess", f"{what}. Set file.{option} to choose another.")
 
 
-def _end_of_head(data: bytes) -> int:
+def _end_of_head(data: bytes, most_lines: int) -> int:
     """Where the text to guess from ends. It has several lines, however long they are."""
-    end = BULK
+    end = min(len(data), BULK)
+    end = end * most_lines // max(data.count(b"\n", 0, end), most_lines)
     for _ in range(10):
         end = data.find(b"\n", end) + 1 or len(data)
     return end
