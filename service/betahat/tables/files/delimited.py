@@ -39,7 +39,8 @@ def delimited_source(data: bytes, options: FileOptions) -> Source:
     head_size = _end_of_head(data, BULK_LINES + (options.header_row or 0))
     head = decoded(data[:head_size])
     declared = declared_delimiter(head)
-    delimiter = options.delimiter or declared or guess_delimiter(head)
+    from_header = head.split("\n", options.header_row or 0)[-1]
+    delimiter = options.delimiter or declared or guess_delimiter(from_header)
     rows = list(islice(split(head, delimiter), (options.header_row or 0) + SAMPLE_ROWS))
     if declared:
         rows[0] = []
