@@ -21,7 +21,7 @@ class RobustStatistics(Block):
 
     scale: float = Field(description="The median absolute residual over 0.6745.")
     df_residual: int = Field(description="The rows, less the coefficients estimated.")
-    iterations: int = Field(description="The reweighting steps taken.")
+    iterations: int = Field(description="The steps taken to converge.")
 
 
 class RobustCases(Cases):

@@ -26,9 +26,9 @@ def analyse(spec: Spec[R], table: Table) -> R:
     with np.errstate(all="ignore"):
         findings = _runner_of(type(spec))(spec, table)
         reply: R = spec.reply_type().model_validate(findings.as_reply(table.notices))
-        if _EXPLANATIONS.intersection(vars(spec).get("include", ())) and isinstance(
-            reply, Explained
-        ):
+        asked = _EXPLANATIONS.intersection(vars(spec).get("include", ()))
+        if asked and isinstance(reply, Explained):
+            # Loaded on first use, which keeps commands quick to start.
             from betahat.present.explain import explain
 
             explain(spec, reply, table, findings.source)

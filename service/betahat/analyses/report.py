@@ -17,6 +17,7 @@ class Page(str):
 
 
 def write_report(spec: WriteReport, table: Table) -> Page:
+    # Loaded on first use, which keeps commands quick to start.
     from betahat.present.report import page_of
 
     items = [item if isinstance(item, BatchItem) else BatchItem.of(item) for item in spec.analyses]

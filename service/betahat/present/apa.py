@@ -84,8 +84,8 @@ def together(estimate: float | None, lower: float | None, upper: float | None) -
 
 
 def date(days: float) -> str:
-    """The day on which a number of days since 1970 falls."""
-    return str(np.datetime64(floor(days), "D")) if abs(days) < 1e8 else number(days)
+    """The day on which a number of days since 1970 falls. Rounding does not put it a day early."""
+    return str(np.datetime64(floor(days + 1e-9), "D")) if abs(days) < 1e8 else number(days)
 
 
 def bracketed(lower: str, upper: str) -> str:
